@@ -33,9 +33,9 @@ SCORE_COLORS = {
 _MODEL_COLORS = [
     (("xlm",), "wine"),
     (("minilm",), "orange"),
-    (("multilingual", "mbert"), "indigo"),
+    (("multilingual", "mbert"), "sky"),
     (("roberta",), "pink"),
-    (("distilbert",), "sky"),
+    (("distilbert",), "indigo"),
     (("bert",), "blue"),
     (("gpt2", "gpt-2"), "red"),
     (("gpt",), "orange"),

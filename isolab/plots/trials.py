@@ -18,7 +18,7 @@ _PANELS = {
     "maximum variance": "3. maximum variance",
     "rotation": "4. rotation",
     "dimensions used": "5. dimensions used",
-    "identity": "5, second half: the identity",
+    "identity": "5b. all dimensions used",
     "global stability": "6. global stability",
 }
 

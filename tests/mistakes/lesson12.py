@@ -1,6 +1,7 @@
 MISTAKES = {
     "variance_vector": [
         (" @ components[:, ::-1]", "", "Turn the cloud"),
+        ("reoriented.var(axis=0, ddof=1)", "-np.sort(-points.var(axis=0, ddof=1))", "sorted"),
         ("[:, ::-1]", "", "Reverse"),
         (", ddof=1", "", "ddof=1"),
         (".var(", ".std(", "standard deviations"),

@@ -54,6 +54,10 @@ EXERCISES = {
         {"lesson 06's five points": (_FIVE,), "eight points in 4 dimensions": (_RANDOM,)},
         [
             (lambda x: x.var(axis=0, ddof=1), "Those are the old axes. Turn the cloud first."),
+            (
+                lambda x: np.sort(x.var(axis=0, ddof=1))[::-1],
+                "Those are the old axes, sorted. Turn the cloud first.",
+            ),
             (lambda x: _variances(x)[::-1], "eigh puts the smallest first. Reverse the order."),
             (lambda x: _variances(x) * (1 - 1 / len(x)), "Divide by n - 1: var needs ddof=1."),
             (lambda x: np.sqrt(_variances(x)), "Those are standard deviations. Square them."),
