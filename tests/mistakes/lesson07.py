@@ -14,6 +14,7 @@ MISTAKES = {
         (" ** 2", "", "square it"),
         ("1.96 * ", "", "1.96 standard errors"),
         ("np.ceil", "", "whole number"),
+        ("np.ceil", "round", "Round up, not"),
     ],
     "fool_cosine": [
         ("points[100:, 0] -= 20", "points[100:, 0] += 20", "not fooled"),

@@ -85,18 +85,23 @@ EXERCISES = {
             ),
             (
                 lambda x, mean, cuts: _band_means(unit_rows(x), unit_rows(mean[None])[0], cuts),
-                "Those are cosines. Here we want plain inner products.",
+                "Those are cosines. Here we want plain dot products.",
             ),
         ],
     ),
     "pairs_needed": Exercise(
         lambda spread, margin: np.ceil((1.96 * spread / margin) ** 2),
-        {"spread 0.2 and margin 0.01": (0.2, 0.01), "spread 0.9 and margin 0.05": (0.9, 0.05)},
+        {
+            "spread 0.1 and margin 0.05": (0.1, 0.05),  # 15.4 pairs: the nearest number is too few
+            "spread 0.2 and margin 0.01": (0.2, 0.01),
+            "spread 0.9 and margin 0.05": (0.9, 0.05),
+        },
         [
             (lambda s, m: np.ceil(1.96 * s / m), "That is the square root of N: square it."),
             (lambda s, m: np.ceil((s / m) ** 2), "A 95% margin is 1.96 standard errors, not one."),
             (lambda s, m: (1.96 * s / m) ** 2, "Round up to a whole number of pairs."),
             (lambda s, m: np.floor((1.96 * s / m) ** 2), "Round up, not down."),
+            (lambda s, m: np.round((1.96 * s / m) ** 2), "Round up, not to the nearest number."),
         ],
     ),
     "fool_cosine": Exercise(judge=_judge_two_cones),
