@@ -43,10 +43,11 @@ def draw_cloud(axes: Any, points: Points, *, reach: float | None = None) -> None
         axes.set(zlim=limits, zlabel="dimension 2")
         axes.view_init(elev=18)
         axes.set_box_aspect((1, 1, 1), zoom=0.82)  # leaves room for the third label
+        axes.locator_params(nbins=4, steps=[1, 2, 3, 5, 10])  # "-2.5" would run into the label
     else:
         axes.plot(0, 0, "k+", markersize=12)
         axes.set_aspect("equal")
-    axes.locator_params(nbins=4)
+        axes.locator_params(nbins=4)
 
 
 def _drawable(points: Points) -> np.ndarray:
