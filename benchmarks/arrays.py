@@ -43,6 +43,9 @@ def isoscore(options: Namespace) -> None:
     x, what = cloud(100_000, 768), "`isoscore`, 100,000 x 768, against IsoScore"
     duel(what, lambda: isolab.isoscore(x), lambda: float(IsoScore(x)), options.rounds, 2.5)
     report_memory(isolab.isoscore, x)
+    times = race({"ours": lambda: isolab.isoscore(x), "product": lambda: x.T @ x}, options.rounds)
+    note = f"which takes {times.median('product'):.2f} s"
+    report("its time over a bare symmetric product's", times.ratios("ours", "product"), note)
 
 
 def dimension(options: Namespace) -> None:

@@ -23,8 +23,9 @@ def as_points(points: Points, *, at_least: int = 2) -> np.ndarray:
         raise TooFewPointsError(
             f"This needs at least {at_least} points (rows), but got {len(array)}. Add more points."
         )
-    if array.size and not np.isfinite([array.min(), array.max()]).all():
-        finite = np.isfinite(array)
+    with np.errstate(all="ignore"):  # sums are the quickest look, but finite ones can overflow
+        suspect = not np.isfinite(array @ np.ones(array.shape[1], array.dtype)).all()
+    if suspect and not (finite := np.isfinite(array)).all():
         row, column = np.argwhere(~finite)[0]
         value = "NaN" if np.isnan(array[row, column]) else "an infinite value"
         raise ValueError(

@@ -93,6 +93,24 @@ def test_isoscore_in_blocks_equals_the_covariance_formula(dtype, scale, mean):
     assert isolab.isoscore(x) == approx(expected, rel=1e-6)
 
 
+@pytest.mark.parametrize("pattern", [np.s_[0], np.s_[1], np.s_[::9]])
+def test_isoscore_in_blocks_survives_rows_that_mislead_its_guess_at_the_mean(pattern):
+    x = clouds.gaussian(20_001, np.arange(1, 21), mean=50).astype(np.float32)
+    x[pattern, 0] += 300
+    covariance = np.cov(x.T.astype(float))
+    expected = (np.trace(covariance) ** 2 / np.sum(covariance**2) - 1) / 19
+    assert isolab.isoscore(x) == approx(expected, rel=1e-5)
+
+
+def test_a_large_cloud_of_one_point_is_refused():
+    with pytest.raises(ValueError, match="identical"):
+        isolab.isoscore(np.full((20_001, 3), 0.1))
+
+
+def test_finite_points_whose_sum_overflows_are_accepted():
+    assert isolab.isoscore(np.float32([[3e38, 3e38], [2e38, 2e38]])) == approx(0, abs=1e-9)
+
+
 def test_the_correction_in_blocks_equals_the_correction_in_one_piece(monkeypatch):
     x = clouds.independent("student-t", 9000, 30) * np.arange(1, 31)
     in_blocks = isolab.isoscore(x, corrected=True)

@@ -8,7 +8,7 @@ import numpy as np
 
 from isolab.errors import TooFewPointsError
 from isolab.metrics.variance import compact_scatter
-from isolab.points import Points, as_points, centred, middle_and_scale, warn_if_few_points
+from isolab.points import Points, as_points, centred, warn_if_few_points
 from isolab.threads import in_threads
 
 BLOCK_ROWS = 2048
@@ -23,12 +23,11 @@ def isoscore(points: Points, *, corrected: bool = False) -> float:
     """
     array = as_points(points, at_least=4 if corrected else 2)
     n, d = array.shape
-    if n > max(d, 4 * BLOCK_ROWS):
-        # The correction subtracts near-equal sums. The plain score can afford float32 products.
-        scatter, squares = _scatter_in_blocks(array, np.float64 if corrected else np.float32)
-    else:
+    large = n > max(d, 4 * BLOCK_ROWS)
+    if not (products := large and _products_in_blocks(array, corrected)):
         x, _, _ = centred(array)
-        scatter, squares = compact_scatter(x), np.einsum("ij,ij->i", x, x)
+        products = compact_scatter(x), np.einsum("ij,ij->i", x, x)
+    scatter, squares = products
     covariance = scatter / (n - 1)
     trace_of_square, squared_trace = np.sum(covariance**2), np.trace(covariance) ** 2
     if not corrected:
@@ -47,28 +46,39 @@ def isoscore(points: Points, *, corrected: bool = False) -> float:
     return from_concentration(numerator / denominator, d)
 
 
-def _scatter_in_blocks(points: np.ndarray, precision: type) -> tuple[np.ndarray, np.ndarray]:
-    """X'X and each row's squared length, for the centred cloud X, which is never held whole."""
-    middle, scale = middle_and_scale(points)
-    middle, blocks = middle.astype(points.dtype), np.array_split(points, len(points) // BLOCK_ROWS)
+@np.errstate(all="ignore")
+def _products_in_blocks(
+    points: np.ndarray, corrected: bool
+) -> tuple[np.ndarray, np.ndarray] | None:
+    """X'X for the centred cloud X, which is never held whole; None if its scale is extreme.
 
-    def scaled(block: np.ndarray) -> np.ndarray:
-        x = np.subtract(block, middle, dtype=np.result_type(block, precision))
-        x /= scale
+    The correction also needs each row's squared length, and float64, as it subtracts near-equal
+    sums. The plain score can afford float32 products.
+    """
+    precision = np.float64 if corrected else np.float32
+    blocks = np.array_split(points, len(points) // BLOCK_ROWS)
+    # A sample's mean is near enough to centre on, and what it misses is taken off at the end.
+    centre = points[:: len(blocks)].mean(axis=0, dtype=np.float64).astype(points.dtype)
+
+    def moved(block: np.ndarray) -> np.ndarray:
+        x = np.subtract(block, centre, dtype=np.result_type(block, precision))
         return x.astype(precision, copy=False)
 
+    @np.errstate(all="ignore")
     def products(block: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        x = scaled(block)
-        x -= mean.astype(precision)
-        return x.T @ x, np.einsum("ij,ij->i", x, x)
+        x = moved(block)
+        return x.T @ x, np.ones(len(x), precision) @ x
 
-    sums = in_threads(lambda block: scaled(block).sum(axis=0, dtype=np.float64), blocks)
-    mean = np.sum(list(sums), axis=0) / len(points)
-    scatter, squares = np.zeros((len(mean), len(mean))), []
-    for product, block_squares in in_threads(products, blocks):
+    scatter, missed = np.zeros((len(centre), len(centre))), np.zeros(len(centre))
+    for product, total in in_threads(products, blocks):
         scatter += product
-        squares.append(block_squares)
-    return scatter, np.concatenate(squares)
+        missed += total / np.float64(len(points))
+    uncentred = np.trace(scatter)
+    scatter -= len(points) * np.outer(missed, missed)
+    if not max(1e-20 * len(points), uncentred / 10) < np.trace(scatter) < 1e36:
+        return None
+    squares = [np.sum((moved(block) - missed) ** 2, axis=1) for block in blocks if corrected]
+    return scatter, np.concatenate(squares or [[]])
 
 
 def from_concentration(concentration: float, dimensions: int) -> float:
