@@ -28,5 +28,9 @@ class Reservoir:
         kept = np.sort(np.argsort(keys)[: self.size])
         old, new = kept[kept < len(self.keys)], kept[kept >= len(self.keys)] - len(self.keys)
         for name, array in arrays.items():
-            self.rows[name] = self._join([self.rows.get(name, array)[old], array[new]])
+            rows = self._join([self.rows.get(name, array)[old], array[new]])
+            if len(self.keys) == self.size:  # a new array each time would fragment the heap
+                self.rows[name][:] = rows
+            else:
+                self.rows[name] = rows
         self.keys = keys[kept]
