@@ -35,14 +35,8 @@ def split_words(text: str) -> list[str]:
     return (_ASCII_WORD if text.isascii() else _WORD).findall(text)
 
 
-def text_and_spans(text: Text, index: int) -> tuple[str, list[Span]]:
-    """Check text number `index` of an input. Ready-split words are joined by single spaces."""
-    joined, spans = checked_text(text, index)
-    return joined, word_spans(joined) if spans is None else spans
-
-
 def checked_text(text: Text, index: int) -> tuple[str, list[Span] | None]:
-    """As `text_and_spans`, but a string is not split yet."""
+    """Check text number `index`. Ready-split words are joined by spaces, and their spans given."""
     if isinstance(text, str) and text.isascii():
         return text, None
     ordered = isinstance(text, Iterable) and not isinstance(text, Mapping | Set | bytes)

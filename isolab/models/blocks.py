@@ -1,14 +1,16 @@
 """Read a corpus as one stream, cut into blocks of equal length, as several papers do."""
 
-from collections.abc import Iterable, Iterator
+import heapq
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from isolab.errors import check_count, warn
-from isolab.models.base import Model, Piece
-from isolab.words import Text, text_and_spans
+from isolab.models.base import Model, Piece, Reading
+from isolab.words import Span, Text, checked_text, word_spans
 
 
 @dataclass(frozen=True)
@@ -39,14 +41,12 @@ class Block(NamedTuple):
 
 def cut_blocks(model: Model, texts: Iterable[Text], blocks: Blocks, room: int) -> Iterable[Block]:
     """The chosen blocks, in order. `room` is what the special tokens leave of their length."""
-    stream = _stream(model, texts, room)
+    stream = enumerate(_runs(model, texts, room))
     if blocks.count is None:
-        return (_block(*parts) for parts in stream)
-    random, chosen = np.random.default_rng(blocks.seed), []
-    for parts in stream:
-        if len(parts[2]) == room:
-            chosen.append((random.random(), parts))
-            chosen = sorted(chosen)[: blocks.count]
+        return (_block(number, runs) for number, runs in stream)
+    random = np.random.default_rng(blocks.seed)
+    whole = ((n, runs) for n, runs in stream if sum(r.stop - r.first for r in runs) == room)
+    chosen = heapq.nsmallest(blocks.count, whole, key=lambda _: random.random())
     if not chosen:
         raise ValueError(
             f"The texts do not fill one block of {blocks.length} tokens. Pass more text, or use "
@@ -54,38 +54,49 @@ def cut_blocks(model: Model, texts: Iterable[Text], blocks: Blocks, room: int) -
         )
     if len(chosen) < blocks.count:
         warn(f"Asked for {blocks.count:,} blocks, but the texts fill only {len(chosen):,}.")
-    return [_block(*parts) for parts in sorted(parts for _, parts in chosen)]
+    return [_block(number, runs) for number, runs in sorted(chosen)]
 
 
-#: A piece, and where its text starts among the joined texts.
-_Placed = tuple[Piece, int]
+class _Run(NamedTuple):
+    """Pieces `first` to `stop` of a text that starts at `offset` in the joined texts."""
+
+    text: str
+    offset: int
+    #: All of the text's pieces. They are slow to build, and most blocks are never chosen.
+    pieces: Callable[[], list[Piece]]
+    first: int
+    stop: int
 
 
-def _stream(
-    model: Model, texts: Iterable[Text], room: int
-) -> Iterator[tuple[int, str, list[_Placed], int]]:
-    """Each block's number, text, pieces and offset. The texts are joined by single spaces."""
-    number, unread, offset = 0, "", 0
-    waiting: list[_Placed] = []
+def _runs(model: Model, texts: Iterable[Text], room: int) -> Iterator[list[_Run]]:
+    """The runs that make up each block. The texts are joined by single spaces."""
+    runs, filled, offset = [], 0, 0
     for index, item in enumerate(texts):
-        text, words = text_and_spans(item, index)
+        text, words = checked_text(item, index)
         if index:
-            text, words = " " + text, [(start + 1, end + 1) for start, end in words]
-        waiting += [(piece, offset + len(unread)) for piece in model.pieces(text, words)]
-        unread += text
-        while len(waiting) > room:
-            (last, last_at), (following, following_at) = waiting[room - 1 : room + 1]
-            yield number, unread[: last_at + last.end - offset], waiting[:room], offset
-            used = following_at + following.start - offset
-            number, unread, offset = number + 1, unread[used:], offset + used
-            del waiting[:room]
-    if unread.strip() and waiting:
-        yield number, unread, waiting, offset
+            text, words = " " + text, words and [(start + 1, end + 1) for start, end in words]
+        (reading,) = model.read([text])
+        pieces = cache(partial(_pieces, reading, text, words))
+        first, count = 0, len(reading.plain_ids or pieces())
+        while filled + count - first > room:
+            stop = first + room - filled
+            yield [*runs, _Run(text, offset, pieces, first, stop)]
+            runs, filled, first = [], 0, stop
+        runs.append(_Run(text, offset, pieces, first, count))
+        filled, offset = filled + count - first, offset + len(text)
+    if filled and any(run.text.strip() for run in runs):
+        yield runs
 
 
-def _block(number: int, text: str, placed: list[_Placed], offset: int) -> Block:
-    pieces = [
-        piece._replace(start=piece.start + at - offset, end=piece.end + at - offset)
-        for piece, at in placed
-    ]
-    return Block(number, text, pieces, offset)
+def _pieces(reading: Reading, text: str, words: list[Span] | None) -> list[Piece]:
+    return reading.pieces(word_spans(text) if words is None else words)
+
+
+def _block(number: int, runs: list[_Run]) -> Block:
+    """Its text reaches to its outer pieces, or to the ends of the stream if nothing lies beyond."""
+    placed = [(piece, run.offset) for run in runs for piece in run.pieces()[run.first : run.stop]]
+    (first, first_at), (last, last_at), origin = placed[0], placed[-1], runs[0].offset
+    start = first_at + first.start if number else 0
+    end = last_at + last.end - origin if runs[-1].stop < len(runs[-1].pieces()) else None
+    pieces = [p._replace(start=p.start + at - start, end=p.end + at - start) for p, at in placed]
+    return Block(number, "".join(run.text for run in runs)[start - origin : end], pieces, start)
