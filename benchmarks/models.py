@@ -2,6 +2,7 @@
 
 import multiprocessing
 import resource
+import warnings
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -16,6 +17,7 @@ import transformers
 import isolab
 from benchmarks.timing import race, report, timed
 from benchmarks.workload import NAMES, folder_of, text_of
+from isolab.errors import IsolabWarning
 from isolab.metrics.summary import METRICS
 from isolab.models.base import Model
 from isolab.models.huggingface import quiet_transformers
@@ -99,12 +101,16 @@ def extraction(options: Namespace) -> None:
         for peer in ("minicons", "padded batches"):
             ratios, note = times.ratios(peer, "isolab"), f"{tokens / times.median(peer):,.0f}/s"
             report(f"times faster than {peer}", ratios, note, least=2.2 if on_cpu else 5)
-        bounds = PRODUCT_TOKENS[model.device.type] / times.seconds["products"]
-        bound = np.median(bounds)
-        note = f"{bound:,.0f}/s, at {bound * FLOP_PER_TOKEN / 1e9:,.0f} GFLOP/s"
-        report("share of the matrix-product bound", speeds / bounds, note, least=0.8 * on_cpu)
+        report_share_of_bound(model, speeds, times.seconds["products"])
         report("layer 3 alone, times faster", times.ratios("isolab", "layer 3"), least=3 * on_cpu)
         report("largest relative difference of a vector", difference(ours, theirs), most=1e-4)
+
+
+def report_share_of_bound(model: Model, speeds: np.ndarray, seconds: np.ndarray) -> None:
+    bounds, on_cpu = PRODUCT_TOKENS[model.device.type] / seconds, model.device.type == "cpu"
+    bound = np.median(bounds)
+    note = f"{bound:,.0f}/s, at {bound * FLOP_PER_TOKEN / 1e9:,.0f} GFLOP/s"
+    report("`extract`'s share of the product bound", speeds / bounds, note, least=0.8 * on_cpu)
 
 
 def difference(ours: isolab.Embeddings, theirs: Any) -> float:
@@ -117,11 +123,12 @@ def scoring(options: Namespace) -> None:
     texts, tokens = text_of(model, options.score_tokens)
     isolab.score(model, texts[:20], layers=0)
     rivals = {work.__name__: partial(work, model, texts) for work in (isolab.extract, isolab.score)}
-    times = race(rivals, options.rounds)
+    times = race({"products": bare_products(model.device), **rivals}, options.rounds)
     note = (
         f"{tokens:,} tokens: {times.median('score'):.0f} s against {times.median('extract'):.0f} s"
     )
     report("`score` over `extract`, BERT, time", times.ratios("score", "extract"), note, most=1.25)
+    report_share_of_bound(model, tokens / times.seconds["extract"], times.seconds["products"])
 
 
 def growth(options: Namespace) -> None:
@@ -139,6 +146,7 @@ def growth(options: Namespace) -> None:
 
 
 def _time_and_memory(folder: Path, tokens: int) -> tuple[float, float]:
+    warnings.simplefilter("ignore", IsolabWarning)
     model = isolab.load_model(folder)
     texts, _ = text_of(model, tokens)
     seconds, _ = timed(lambda: isolab.score(model, texts))

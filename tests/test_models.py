@@ -216,8 +216,9 @@ def test_a_card_gets_fuller_batches_and_no_cudnn_attention(monkeypatch):
     monkeypatch.setattr(torch.cuda, "mem_get_info", lambda _: (4 * 10**9, 0))
     batcher = batching.Batcher(card, [0], None, torch.device("cpu"))
     waiting = [SimpleNamespace(ids=range(n)) for n in [*range(1, 30), 100]]
-    # By hand: 4 GB allow 4,000 tokens, and a quarter of those is ten windows of the longest.
-    assert [len(w.ids) for w in batcher._longest_that_fit(waiting)] == [*range(21, 30), 100]
+    # By hand: the padding 71 + 72 + ... + 94 is 1,980 tokens, and 95 more would pass 2,048.
+    assert [len(w.ids) for w in batcher._longest_that_fit(waiting)] == [*range(6, 30), 100]
+    assert len(batcher._longest_that_fit(waiting[-1:] * 50)) == 40  # 4 GB allow 4,000 tokens
     with batching._kernels_for(card):
         assert not torch.backends.cuda.cudnn_sdp_enabled() and not torch.backends.cudnn.allow_tf32
         assert torch.backends.cuda.mem_efficient_sdp_enabled()

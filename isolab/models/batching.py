@@ -15,6 +15,8 @@ from isolab.models.cpu_products import fast_products
 from isolab.models.windows import Window
 
 _OUT_OF_MEMORY = ("out of memory", "can't allocate memory", "not enough memory")
+#: About how many tokens take as long as the fixed cost of a forward pass.
+_PASS_TOKENS = {"cpu": 32, "cuda": 2048}
 
 
 class Pooled(NamedTuple):
@@ -41,6 +43,8 @@ class Batcher:
         keys, row_of_link, counts = np.unique(keys, return_inverse=True, return_counts=True)
         targets = torch.from_numpy(row_of_link).to(self.home)
         vectors = {layer: self._zeros(len(keys), self.model.widths[layer]) for layer in self.layers}
+        shared = counts.max() > 1
+        store = torch.Tensor.index_add_ if shared else torch.Tensor.index_copy_  # far quicker
 
         while waiting:
             batch = self._longest_that_fit(waiting)
@@ -50,11 +54,11 @@ class Batcher:
                 continue
             targets, rows = targets.tensor_split([len(targets) - len(linked[0])])
             for layer, values in zip(self.layers, linked, strict=True):
-                vectors[layer].index_add_(0, rows, values)
+                store(vectors[layer], 0, rows, values)
             del waiting[-len(batch) :]
             advance(sum(window.share for window in batch))
 
-        if counts.max() > 1:
+        if shared:
             divisors = torch.from_numpy(counts[:, None]).to(self.home, torch.float32)
             for total in vectors.values():
                 total.div_(divisors)
@@ -67,13 +71,12 @@ class Batcher:
         return torch.zeros(shape, dtype=torch.float32, device=self.home)
 
     def _longest_that_fit(self, waiting: list[Window]) -> list[Window]:
+        """A batch ends where its padding would cost more than one more forward pass does."""
         longest = len(waiting[-1].ids)
-        shortest = 0.8 * longest if self.model.ignores_padding else longest
         fitting = waiting[-max(1, self.budget // longest) :]
-        if self.model.ignores_padding and self.model.device.type == "cuda":
-            # A card takes no longer over a quarter of a batch than over less, so padding is free.
-            shortest = min(shortest, len(fitting[-max(1, self.budget // 4 // longest) :][0].ids))
-        return [window for window in fitting if len(window.ids) >= shortest]
+        padding = np.cumsum([longest - len(window.ids) for window in reversed(fitting)])
+        allowed = _PASS_TOKENS.get(self.model.device.type, 256) * self.model.ignores_padding
+        return fitting[-np.count_nonzero(padding <= allowed) :]
 
     def _try(self, batch: list[Window]) -> list[torch.Tensor] | None:
         """Each layer's vectors at the batch's places, or None if memory ran out."""
