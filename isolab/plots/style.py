@@ -40,7 +40,8 @@ _MODEL_COLORS = [
     (("gpt2", "gpt-2"), "red"),
     (("gpt",), "orange"),
     (("elmo",), "green"),
-    (("t5", "smollm", "pythia"), "olive"),
+    (("t5", "smollm", "pythia", "glove"), "olive"),
+    (("skip-gram",), "indigo"),
 ]
 
 THEME: dict[Any, Any] = {
