@@ -34,17 +34,4 @@ MISTAKES = {
             "before the softmax",
         ),
     ],
-    "masked_loss": [
-        ("[chosen]", "", "every position"),
-        (".mean()", ".sum()", "the sum"),
-        (
-            "probabilities[np.arange(len(originals)), originals]",
-            "probabilities.max(1)",
-            "favourite",
-        ),
-        ("-np.log", "np.log", "minus"),
-        (".mean()", ".sum() / len(chosen)", "all n positions"),
-        ("np.log", "np.log2", "natural"),
-        (").mean()", ".mean())", "logarithms first"),
-    ],
 }

@@ -40,10 +40,6 @@ def _hide_future(scores: np.ndarray) -> np.ndarray:
     return np.where(np.tri(len(scores)), scores, -np.inf)
 
 
-def _right_answers(probabilities: np.ndarray, originals: np.ndarray) -> np.ndarray:
-    return probabilities[np.arange(len(originals)), originals]
-
-
 _VOCABULARY = {"o", "owl", "let", "##w", "##l", "##e", "##t", "##et", "##s"}
 _TOY = np.array([[2.0, 0], [0, 2], [1, 1]])
 _NO_AXIS = "Your whole matrix adds up to 1. Each row should: give softmax axis=1."
@@ -143,53 +139,6 @@ EXERCISES = {
             (
                 lambda scores: _softmax(np.where(np.tril(scores), scores, -np.inf)),
                 "You also hide earlier tokens whose score happens to be 0. Mask by position.",
-            ),
-        ],
-    ),
-    "masked_loss": Exercise(
-        lambda p, originals, chosen: -np.log(_right_answers(p, originals)[chosen]).mean(),
-        {
-            "three positions, of which the first and last are chosen": (
-                np.array([[0.5, 0.5], [0.1, 0.9], [0.75, 0.25]]),
-                np.array([0, 1, 1]),
-                np.array([True, False, True]),
-            ),
-            "five positions and four token types": (
-                _softmax(_RANDOM[2]),
-                np.array([3, 0, 2, 2, 1]),
-                np.array([False, True, True, False, True]),
-            ),
-        },
-        [
-            (
-                lambda p, originals, chosen: -np.log(_right_answers(p, originals)).mean(),
-                "You count every position. Only the chosen ones are scored.",
-            ),
-            (
-                lambda p, originals, chosen: -np.log(_right_answers(p, originals)[chosen]).sum(),
-                "That is the sum: divide by the number of chosen positions.",
-            ),
-            (
-                lambda p, originals, chosen: -np.log(p.max(axis=1)[chosen]).mean(),
-                "You score the model's favourite. Score the original token.",
-            ),
-            (
-                lambda p, originals, chosen: np.log(_right_answers(p, originals)[chosen]).mean(),
-                "A loss is minus the logarithm.",
-            ),
-            (
-                lambda p, originals, chosen: (
-                    -(np.log(_right_answers(p, originals)) * chosen).mean()
-                ),
-                "You divide by all n positions. Divide by the number chosen.",
-            ),
-            (
-                lambda p, originals, chosen: -np.log2(_right_answers(p, originals)[chosen]).mean(),
-                "Use the natural logarithm, np.log.",
-            ),
-            (
-                lambda p, originals, chosen: -np.log(_right_answers(p, originals)[chosen].mean()),
-                "Take the logarithms first, and then their mean.",
             ),
         ],
     ),
