@@ -13,9 +13,9 @@ MISTAKES = {
         ("np.cov(points.T)", "points.T @ points", "Subtract the mean"),
         ("points.T", "points", "Pass points.T"),
     ],
-    "long_skewer": [
-        ("= 300", "= 30", "farther out"),
-        ("points[0, 0] = 300", "points[:, 0] *= 300", "Leave the other rows round"),
-        ("np.ones(10)", "np.ones(3)", "we asked for (1000, 10)"),
+    "jackknife_error": [
+        (" * np.sqrt(len(left_out) - 1)", "", "That is s"),
+        ("np.std(left_out)", "np.std(left_out, ddof=1)", "divides by B"),
+        ("block != number", "block == number", "each block alone"),
     ],
 }

@@ -1,11 +1,14 @@
 """Exercises of 13_metrics_on_trial."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from isolab.course.exercise import Exercise
 from isolab.metrics.isoscore import isoscore
 from isolab.metrics.variance import spectrum
-from isolab.points import Points, as_points
+
+Score = Callable[[np.ndarray], float]
 
 
 def _in_use(line_points: int, ball_points: int) -> float:
@@ -17,18 +20,21 @@ def _ratio(values: np.ndarray) -> float:
     return values.min() / values.max()
 
 
-def _judge_skewer(points: Points) -> str | None:
-    x = as_points(points)
-    if x.shape != (1000, 10):
-        return f"the cloud has shape {x.shape}, and we asked for (1000, 10)"
-    if (rest := isoscore(x[1:])) <= 0.9:
-        return f"without row 0 the IsoScore is {rest:.2f}. Leave the other rows round"
-    if (whole := isoscore(x)) >= 0.05:
-        return f"the whole cloud still scores {whole:.2f}. Move row 0 farther out"
-    return None
+def _spread(points: np.ndarray, kept: np.ndarray, score: Score, ddof: int = 0) -> float:
+    """The standard deviation of the scores, with one mask of rows in `kept` for each."""
+    return float(np.std([score(points[rows]) for rows in kept], ddof=ddof))
+
+
+def _others(block: np.ndarray) -> np.ndarray:
+    return np.unique(block)[:, None] != block
+
+
+def _jackknife(points: np.ndarray, kept: np.ndarray, score: Score, ddof: int = 0) -> float:
+    return _spread(points, kept, score, ddof) * np.sqrt(len(kept) - 1)
 
 
 _TILTED = np.array([[2.0, 2], [-2, -2], [1, -1], [-1, 1]])
+_RANDOM = np.random.default_rng(0).normal(size=(20, 4))
 
 EXERCISES = {
     "meatball_isoscore": Exercise(
@@ -72,7 +78,7 @@ EXERCISES = {
         {
             "(2, 2), (-2, -2), (1, -1) and (-1, 1)": (_TILTED,),
             "the same points moved by (5, 5)": (_TILTED + 5,),
-            "20 points in 4 dimensions": (np.random.default_rng(0).normal(size=(20, 4)),),
+            "20 points in 4 dimensions": (_RANDOM,),
         },
         [
             (
@@ -87,5 +93,33 @@ EXERCISES = {
             ),
         ],
     ),
-    "long_skewer": Exercise(judge=_judge_skewer),
+    "jackknife_error": Exercise(
+        lambda x, block, score: _jackknife(x, _others(block), score),
+        {
+            "the mean of (1, 1), (2, 2) and (6, 6)": (
+                np.array([1.0, 1, 2, 2, 6, 6]),
+                np.repeat([0, 1, 2], 2),
+                np.mean,
+            ),
+            "the IsoScore of 20 points in four blocks": (_RANDOM, np.arange(20) % 4, isoscore),
+        },
+        [
+            (
+                lambda x, block, score: _spread(x, _others(block), score),
+                "That is s. Multiply it by the square root of B - 1.",
+            ),
+            (
+                lambda x, block, score: _jackknife(x, _others(block), score, ddof=1),
+                "Here the standard deviation divides by B, as np.std does by default.",
+            ),
+            (
+                lambda x, block, score: _jackknife(x, ~_others(block), score),
+                "You score each block alone. Score everything but that block.",
+            ),
+            (
+                lambda x, block, score: _jackknife(x, _others(np.arange(len(x))), score),
+                "You leave out one row at a time. Leave out whole blocks.",
+            ),
+        ],
+    ),
 }
