@@ -14,9 +14,4 @@ MISTAKES = {
         ("@ units.T", "@ candidates.T", "long candidates"),
         ("np.mean", "np.sum", "the count"),
     ],
-    "round_clusters": [
-        ("np.vstack([np.eye(5), -np.eye(5)])", "np.eye(5)", "all five dimensions"),
-        ("0.02", "0.5", "tighter"),
-        (", labels\n", "\n", "two things"),
-    ],
 }

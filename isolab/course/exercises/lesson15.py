@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from isolab.course.exercise import Exercise
-from isolab.metrics.isoscore import isoscore
 from isolab.points import unit_rows
 
 
@@ -20,21 +19,6 @@ def _power(matrix: np.ndarray, exponent: float) -> np.ndarray:
 
 def _found(similarities: np.ndarray) -> np.ndarray:
     return similarities.argmax(axis=1) == np.arange(len(similarities))
-
-
-def _judge_clusters(result: Any) -> str | None:
-    from sklearn.metrics import silhouette_score
-
-    if not isinstance(result, list) or len(result) != 2:
-        return "return two things: the points, and one cluster number for each"
-    points, labels = result
-    if np.shape(points)[1:] != (5,) or len(points) < 100:
-        return f"we need at least 100 points in 5 dimensions, and you have shape {np.shape(points)}"
-    if (silhouette := silhouette_score(points, labels)) <= 0.8:
-        return f"the silhouette is {silhouette:.2f}. Make the clusters tighter"
-    if (score := isoscore(points)) <= 0.9:
-        return f"IsoScore is {score:.2f}. Spread the centres evenly over all five dimensions"
-    return None
 
 
 _RANDOM = np.random.default_rng(0)
@@ -104,5 +88,4 @@ EXERCISES = {
             ),
         ],
     ),
-    "round_clusters": Exercise(judge=_judge_clusters),
 }
