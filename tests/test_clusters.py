@@ -26,8 +26,9 @@ def test_blobs_are_found_and_numbered_by_size(shift, scale):
 
 def test_a_round_cloud_in_many_dimensions_is_one_cluster():
     ball = np.random.default_rng(0).normal(size=(300, 50))
-    assert not find_clusters(ball, most=3).labels.any()
-    assert find_clusters(ball, most=3, threshold=-1).labels.any()
+    labels, silhouettes = find_clusters(ball)
+    assert not labels.any()
+    assert 0 < max(silhouettes.values()) < 0.1
 
 
 def test_there_are_no_more_clusters_than_distinct_points():
@@ -40,14 +41,13 @@ def test_centring_by_hand_leaves_the_input_alone():
     assert points[1, 0] == 10
 
 
-@pytest.mark.parametrize("option", [{"most": 1}, {"sample": 15}, {"threshold": float("nan")}])
-def test_bad_options_are_named(option):
-    with pytest.raises(ValueError, match=next(iter(option))):
-        find_clusters(BLOBS, **option)
+def test_a_sample_must_outnumber_the_clusters():
+    with pytest.raises(ValueError, match="sample must"):
+        find_clusters(BLOBS, sample=15)
 
 
 def test_clouds_that_cannot_be_clustered_are_refused():
     with pytest.raises(TooFewPointsError, match="identical"):
         find_clusters(np.ones((9, 2)))
     with pytest.raises(TooFewPointsError, match="Raise sample"):
-        find_clusters([[0]] * 999 + [[1]], most=2, sample=3)
+        find_clusters([[0]] * 999 + [[1]], sample=16)

@@ -26,11 +26,16 @@ def expected_outputs(shared):
 
 def test_all_thirty_sentences_match_the_original_code(shared):
     network, errors = read_elmo(shared / "elmo/model"), []
+    # The original code carries each LSTM's state over from one sentence to the next.
+    states = {}
+    for lstm in (lstm for direction in network.directions for lstm in direction):
+        lstm.register_forward_pre_hook(lambda lstm, inputs: (*inputs, states.get(lstm)))
+        lstm.register_forward_hook(lambda lstm, _, outputs: states.update({lstm: outputs[1]}))
     for cases in expected_outputs(shared):
-        states = {}
+        states.clear()
         for words, expected in cases:
             with torch.no_grad():
-                top = network([[SENTENCE_START, *words, SENTENCE_END]], _states=states)[-1]
+                top = network([[SENTENCE_START, *words, SENTENCE_END]])[-1]
             errors.append(np.abs(top[0, 1:-1].numpy() - expected).max())
     print("largest error", max(errors))
     assert len(errors) == 30

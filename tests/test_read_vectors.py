@@ -300,3 +300,35 @@ def test_limit_must_be_a_count(limit):
 def test_faults_are_named(read, content, message):
     with pytest.raises(ValueError, match=message):
         read("a", content)
+
+
+@pytest.mark.parametrize("summary", ["sum", "mean"])
+@pytest.mark.parametrize("saved", [{}, {"float_format": "%.2f"}, {"sep": ";", "decimal": ","}])
+def test_a_total_row_is_kept_with_a_warning(read, summary, saved):
+    table = pd.DataFrame(random_values(200), [f"w{i}" for i in range(200)], list("abcd"))
+    table.loc["Total"] = table.agg(summary)
+    with pytest.warns(IsolabWarning, match=f"last row, 'Total', holds the column {summary}s"):
+        keyed = read("a.csv", table.to_csv(**saved))
+    assert_allclose(keyed.vectors, table, atol=0.0051)
+    assert len(read("a.csv", table.to_csv(**saved), limit=200)) == 200
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        random_values(50) - random_values(50).mean(axis=0),
+        random_values(50) + 1e6,
+        random_values(50).astype(float) * 5e307,
+        [[1, 2], [-1, -2], [0, 0]],
+        [[0.1, 0.7]] * 7,
+    ],
+    ids=["centred", "far from 0", "huge", "padding", "identical"],
+)
+def test_an_ordinary_last_row_is_not_taken_for_a_total(read, values, recwarn):
+    assert_array_equal(read("a.npy", npy(np.array(values))).vectors, values)
+    assert not recwarn
+
+
+def test_an_empty_column_of_keys_loses_no_row(read):
+    with pytest.warns(IsolabWarning, match="left out columns .*'word'"):
+        check(read("a.csv", "word,x,y,z\n,0.5,-1.25,3\n,2.5,0,-0.75\n"), ROWS, VALUES)

@@ -30,10 +30,10 @@ def rated(count=80, seed=0):
 @pytest.mark.parametrize("special_tokens", ["hide", "keep"])
 def test_a_sentence_vector_is_the_mean_of_its_transformed_tokens(tiny_bert, special_tokens):
     texts, options = sentences(12), {"special_tokens": special_tokens}
-    tokens = read_sentences(tiny_bert, texts, layer=1, **options)
-    alone = [extract(tiny_bert, [text], **options)[1] for text in texts]
+    tokens = read_sentences(tiny_bert, texts, **options)
+    alone = [extract(tiny_bert, [text], **options)[-1] for text in texts]
     assert np.allclose(sentence_vectors(tokens), [x.mean(axis=0) for x in alone], atol=1e-5)
-    per_cluster = transforms.fit_per_cluster(tokens[1], 3, 1)
+    per_cluster = transforms.fit_per_cluster(tokens[-1], 3, 1)
     expected = [per_cluster(x).mean(axis=0) for x in alone]
     assert np.allclose(sentence_vectors(tokens, per_cluster), expected, atol=1e-4)
 

@@ -6,6 +6,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
@@ -15,6 +16,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import isolab
 from isolab import clouds, words
 from isolab.metrics.dimension import local_dimensions
+from isolab.models import cpu_products
 from isolab.models.base import Model
 from isolab.models.reading import read_ahead
 from isolab.threads import in_threads
@@ -51,6 +53,19 @@ def test_plain_texts_give_the_rows_of_the_careful_way(tiny_folder, kind, monkeyp
     careful = isolab.extract(model, texts)
     assert quick.tokens.equals(careful.tokens)
     assert np.array_equal(quick[-1], careful[-1])
+
+
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="needs torch with oneDNN")
+@pytest.mark.parametrize("kind", KINDS)
+def test_both_matrix_products_give_the_same_vectors(tiny_folder, kind, monkeypatch):
+    calls, linear, vectors = [], cpu_products._linear, []
+    monkeypatch.setattr(cpu_products, "_linear", lambda *args: calls.append(1) or linear(*args))
+    for one_dnn in (False, True):
+        monkeypatch.setattr(cpu_products, "one_dnn_is_quicker", lambda chosen=one_dnn: chosen)
+        model = isolab.load_model(tiny_folder(kind), device="cpu")
+        vectors.append(isolab.extract(model, sentences(12))[-1])
+        assert bool(calls) == one_dnn
+    assert vectors[1] == approx(vectors[0], abs=1e-5)
 
 
 def test_a_tokenizer_that_was_told_to_truncate_cuts_nothing(tiny_folder):

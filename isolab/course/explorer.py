@@ -52,7 +52,7 @@ class Explorer:
             slider.continuous_update = False  # a drag would queue up dozens of redraws
             slider.observe(self._redraw, names="value")
         self.picture = widgets.Image(format="png", layout={"max_width": "760px"})
-        self.readout = widgets.Label()  # the scores as text, for screen readers
+        self.readout = widgets.HTML()  # the scores for screen readers; a Label would not wrap
         controls = widgets.Box(list(self.sliders.values()), layout={"flex_flow": "row wrap"})
         self.widget = widgets.VBox([controls, self.picture, self.readout])
         self._redraw()
@@ -78,7 +78,7 @@ class Explorer:
         image = io.BytesIO()
         with theme():
             figure = Figure(figsize=(7.6, 3.2))
-            left, right = figure.subplots(1, 2)
+            left, right = figure.subplots(1, 2, gridspec_kw={"wspace": 0.08})
             draw_cloud(left, self.cloud, reach=_REACH)
             _draw_scores(right, self.scores)
             figure.savefig(image, format="png")

@@ -21,6 +21,10 @@ def is_integer(cell: str) -> bool:
     return bool(re.fullmatch(r"[-+]?\d+", cell.strip()))
 
 
+def to_float(number: str) -> float:
+    return float(number.replace(",", ".").replace("−", "-"))
+
+
 def check_size(source: Source, rows: int, dimensions: int, line: int | None = None) -> None:
     size = f"{rows:,} vectors of {dimensions:,} dimensions"
     if rows <= 0 or dimensions <= 0:
@@ -57,7 +61,7 @@ def _parse_number(source: Source, cell: str, comma: bool, line: int) -> float:
         found = f"{excerpt(cell)} is not a plain number" if cell.strip() else "a value is missing"
         example = "-1234,5" if comma else "-1234.5"
         raise source.error(f"{found}. Write it like {example}, or remove the row.", line)
-    value = float(cell.replace(",", ".").replace("−", "-"))
+    value = to_float(cell)
     if not math.isfinite(value):
         raise source.error(f"{excerpt(cell)} is not a finite number. Mend or remove the row.", line)
     return value

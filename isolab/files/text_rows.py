@@ -3,19 +3,14 @@
 import csv
 import re
 from collections import Counter
-from typing import NamedTuple
 
 from isolab.files.columns import named_columns
 from isolab.files.lines import MAX_LINE
+from isolab.files.rows import Row
 from isolab.files.source import Source
 
 NO_DELIMITER = "\0"  # for a table of one column; no line can hold it
 TOP = 20  # the header is looked for in this many rows
-
-
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
 
 
 def find_delimiter(source: Source, lines: list[str], column: str | int | None) -> str:

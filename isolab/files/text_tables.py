@@ -10,8 +10,9 @@ from isolab.files.columns import (
     running_columns,
 )
 from isolab.files.numerals import is_number
+from isolab.files.rows import Row, warn_of_titles
 from isolab.files.source import Source, excerpt
-from isolab.files.text_rows import NO_DELIMITER, TOP, Row, find_delimiter, split_rows
+from isolab.files.text_rows import NO_DELIMITER, TOP, find_delimiter, split_rows
 
 
 def looks_like_table(lines: list[str]) -> bool:
@@ -68,8 +69,7 @@ def _transposed(table: list[list[str]], width: int) -> list[list[str]]:
 def _without_titles(source: Source, rows: list[Row], column: str | int | None) -> list[Row]:
     start = _table_start(rows[:TOP], column)
     if titles := [row for row in rows[:start] if _filled(row)]:
-        message = f"skipped {len(titles)} title row(s), from {excerpt(titles[0].cells[0])}."
-        source.warn(f"{message} The table starts on line {rows[start].line}.", titles[0].line)
+        warn_of_titles(source, titles, rows[start])
         return rows[start:]
     return rows
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import islice
 
 from isolab.files.numerals import is_number
-from isolab.files.text_rows import Row
+from isolab.files.rows import Row
 from isolab.files.word_vectors import Line, fields
 
 

@@ -14,10 +14,11 @@ from isolab.files.numerals import (
     is_integer,
     is_number,
     parse_vector,
+    to_float,
     uses_decimal_comma,
 )
+from isolab.files.rows import Row, warn_of_titles
 from isolab.files.source import Source, excerpt
-from isolab.files.text_rows import Row
 
 _INDEX_NAME = re.compile(r"|unnamed: \d+|index|idx|#", re.I)
 _KEY_NAME = re.compile(r"(word|token|key|term|name|vocab)s?|(\w+[_ ])?id", re.I)
@@ -62,8 +63,7 @@ def _find_header(source: Source, sample: list[Row], width: int) -> tuple[int, li
     else:
         titles = sample[:header]
     if titles:
-        message = f"skipped {len(titles)} title row(s), from {excerpt(titles[0].cells[0])}."
-        source.warn(message, titles[0].line)
+        warn_of_titles(source, titles, sample[len(titles)])
     if header is None:
         return len(titles), []
     return header + 1, [""] * (width - len(top[header])) + [name.strip() for name in top[header]]
@@ -86,7 +86,7 @@ def _is_numbered_header(source: Source, row: Row, below: list[str]) -> bool:
     numbers = [cell.strip() for cell in row.cells if is_number(cell)]
     names = [cell.strip() for cell in row.cells if not is_number(cell)]
     if any(_INDEX_NAME.fullmatch(name) or _KEY_NAME.fullmatch(name) for name in names):
-        values = [float(number.replace(",", ".").replace("−", "-")) for number in numbers]
+        values = list(map(to_float, numbers))
         return values in (list(range(len(values))), list(range(1, len(values) + 1)))
     from_zero = numbers == [str(index) for index in range(len(numbers))]
     decimals_below = not all(map(is_integer, below))
@@ -117,10 +117,11 @@ def _find_columns(
         labels.append(kept.pop(0))
     if not kept:
         raise source.error("no column holds only numbers. Does the file hold text, not vectors?")
-    # Repeated classes, as keys, would make most rows duplicates.
-    classes = [i for i in headed(_CLASS_NAME) if len(set(columns[i])) < len(columns[i])]
-    key = next((i for i in headed(_KEY_NAME) if i in words), None)
-    key = next((i for i in labels if i not in classes), None) if key is None else key
+    # Repeated classes or empty cells, as keys, would make most rows duplicates.
+    unfit = [i for i in headed(_CLASS_NAME) if len(set(columns[i])) < len(columns[i])]
+    unfit += [i for i in labels if not "".join(columns[i]).strip()]
+    key = next((i for i in headed(_KEY_NAME) if i in words and i not in unfit), None)
+    key = next((i for i in labels if i not in unfit), None) if key is None else key
     if left_out := [i for i in labels if i != key and (i not in indexes or i in words)]:
         listed = ", ".join(excerpt(names[i] if names else columns[i][0]) for i in left_out[:10])
         source.warn(f"left out columns that are neither the keys nor coordinates: {listed}.")

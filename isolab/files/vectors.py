@@ -27,6 +27,7 @@ def read_vectors(
     """Read word2vec (text or binary), GloVe, fastText (.vec or .bin), CSV or .npy, gzipped or not.
 
     Rows with no keys get "0", "1", ... Of a repeated key the first vector is kept, with a warning.
+    A last row that holds the sums or means of the others is kept too, with a warning.
     Word-vector formats give float32; tables and float64 .npy files give float64.
 
     `limit` reads only that many rows from the top. Without `encoding`, a text file that is not
@@ -40,7 +41,13 @@ def read_vectors(
     if not finite.all():
         row = int(finite.argmin())
         raise source.error(f"row {row} (from 0) holds NaN or infinity. Mend or remove it.")
-    return _keyed(source, keys or [str(row) for row in range(len(vectors))], vectors)
+    keys = keys or [str(row) for row in range(len(vectors))]
+    if summary := _summary_in_last_row(vectors):
+        source.warn(
+            f"the last row, {excerpt(keys[-1])}, holds the column {summary} of the others, and was "
+            "kept as a vector. If it is a spreadsheet's total, delete it from the file."
+        )
+    return _keyed(source, keys, vectors)
 
 
 def _read_format(source: Source, limit: int | None) -> tuple[list[str] | None, np.ndarray]:
@@ -96,6 +103,20 @@ def _holds_word_vectors(source: Source, sample: list[Line], delimiter: str) -> b
     if delimiter == "\t" and len(first) > 2 and first == [str(i) for i in range(len(first))]:
         return False
     return not all(is_number(fields(line)[0]) for _, line in sample)
+
+
+def _summary_in_last_row(vectors: np.ndarray) -> str | None:
+    """Whether it holds "sums" or "means", with room for the rounding of a spreadsheet's export."""
+    others, last = vectors[:-1], vectors[-1].astype(float)
+    if len(others) < 2 or not last.any():
+        return None
+    with np.errstate(over="ignore", invalid="ignore"):  # a sum that overflows matches nothing
+        sums = others.sum(axis=0, dtype=float)
+        if np.abs(last - sums).max() < 0.01 * np.abs(sums).max():
+            return "sums"
+        ranges, means = others.max(axis=0).astype(float) - others.min(axis=0), sums / len(others)
+        near = np.abs(last - means) <= 0.005 * ranges + 1e-14 * np.abs(last)
+    return "means" if 0 < ranges.max() < np.inf and near.all() else None
 
 
 def _keyed(source: Source, keys: list[str], vectors: np.ndarray) -> "KeyedVectors":

@@ -9,6 +9,10 @@ from isolab.errors import TooFewPointsError, check_count
 from isolab.metrics.groups import rows_by_label
 from isolab.points import Points, as_points, centred
 
+MOST_CLUSTERS = 15
+#: With no mean silhouette as high as this, a cloud is one cluster.
+LEAST_SILHOUETTE = 0.1
+
 
 class Clusters(NamedTuple):
     #: Each point's cluster. Cluster 0 is the largest.
@@ -17,28 +21,23 @@ class Clusters(NamedTuple):
     silhouettes: dict[int, float]
 
 
-def find_clusters(
-    points: Points, *, most: int = 15, threshold: float = 0.1, sample: int = 5000, seed: int = 0
-) -> Clusters:
-    """k-means with 2 to `most` clusters, keeping the result with the highest mean silhouette.
+def find_clusters(points: Points, *, sample: int = 5000, seed: int = 0) -> Clusters:
+    """k-means with 2 to `MOST_CLUSTERS`, keeping the result with the highest mean silhouette.
 
-    If that is below `threshold`, the cloud is one cluster. k-means sees every point; silhouettes
-    are measured on at most `sample` of them, since they need the distance between every pair.
+    k-means sees every point. Silhouettes are measured on at most `sample` of them, since they need
+    the distance between every pair.
     """
     from sklearn.cluster import KMeans
     from sklearn.metrics import pairwise_distances, silhouette_score
 
-    check_count("most", most, 2)
-    check_count("sample", sample, most + 1)
-    if not -1 <= threshold <= 1:
-        raise ValueError(f"threshold must be from -1 to 1, but got {threshold!r}.")
+    check_count("sample", sample, MOST_CLUSTERS + 1)
     x = centred(as_points(points, at_least=3))[0].astype(np.float32)
     rows = np.random.default_rng(seed).permutation(len(x))[:sample]
     distances = pairwise_distances(x[rows])
     distinct = len({(row + 0).tobytes() for row in x})
 
     found, silhouettes = {}, {}
-    for k in range(2, min(most, distinct, len(x) - 1) + 1):
+    for k in range(2, min(MOST_CLUSTERS, distinct, len(x) - 1) + 1):
         found[k] = KMeans(k, n_init=1, random_state=seed).fit_predict(x)
         if len(set(found[k][rows])) > 1:  # the sample can miss a tiny cluster
             silhouettes[k] = float(
@@ -48,7 +47,7 @@ def find_clusters(
         raise TooFewPointsError(f"All {sample} sampled points are in one cluster. Raise sample.")
 
     best = max(silhouettes, key=silhouettes.__getitem__)
-    if silhouettes[best] < threshold:
+    if silhouettes[best] < LEAST_SILHOUETTE:
         return Clusters(np.zeros(len(x), dtype=int), silhouettes)
     largest_first = np.argsort(-np.bincount(found[best]), kind="stable")
     return Clusters(np.argsort(largest_first)[found[best]], silhouettes)

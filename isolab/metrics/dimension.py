@@ -31,17 +31,21 @@ def local_dimensions(points: Points, *, neighbors: int = 100) -> np.ndarray:
     distances, rows = neighbor_distances(array, neighbors)
     if duplicates := len(array) - len(distances):
         warn(f"Gave {duplicates} duplicate point(s) the local dimension of the point they repeat.")
-    means = np.log(distances[:, -1:] / distances[:, :-1]).mean(axis=1)
+    means = _log_ratios(distances).mean(axis=1)
     return np.divide(1, means, out=np.full(len(means), np.inf), where=means >= 1e-12)[rows]
 
 
 def dimension_and_duplicates(points: np.ndarray, neighbors: int) -> tuple[float, int]:
     """The estimate, and the number of duplicates that it left out."""
     distances, _ = neighbor_distances(points, neighbors)
-    mean_log_ratio = np.log(distances[:, -1:] / distances[:, :-1]).mean()
+    mean_log_ratio = _log_ratios(distances).mean()
     if mean_log_ratio < 1e-12:
         raise TooFewPointsError(
             f"The {neighbors} nearest neighbours of every point are equally far away, so the "
             "intrinsic dimension is undefined. Use more points or more neighbors."
         )
     return float(1 / mean_log_ratio), len(points) - len(distances)
+
+
+def _log_ratios(distances: np.ndarray) -> np.ndarray:
+    return np.log(distances[:, -1:] / distances[:, :-1])

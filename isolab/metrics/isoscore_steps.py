@@ -19,6 +19,12 @@ class Steps(NamedTuple):
     dimensions: float  #: 6. the dimensions in use, from 1 to d
     score: float  #: 7. the same, mapped to run from 0 to 1
 
+    @property
+    def curve(self) -> tuple[np.ndarray, np.ndarray]:
+        """Step 6 for any cloud of this width: defects from 0 to 1, and their dimensions in use."""
+        defects = np.linspace(0, 1, 100)
+        return defects, dimensions_in_use(defects, len(self.variances))
+
 
 def isoscore_steps(points: Points) -> Steps:
     """Every stage on the way from an (n, d) cloud to its IsoScore."""

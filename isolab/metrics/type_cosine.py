@@ -16,9 +16,7 @@ from isolab.points import Points, as_points
 def one_per_type(types: Iterable[Hashable], *, seed: int = 0) -> np.ndarray:
     """The row number of one random occurrence of each type, in order of first appearance."""
     labels = types.tolist() if hasattr(types, "tolist") else list(types)
-    random = np.random.default_rng(seed)
-    groups = rows_by_label(labels, len(labels)).values()
-    return np.array([rows[random.integers(len(rows))] for rows in groups], dtype=int)
+    return _one_of_each(rows_by_label(labels, len(labels)).values(), seed)
 
 
 def inter_type_cosine(points: Points, types: Iterable[Hashable], *, seed: int = 0) -> float:
@@ -26,8 +24,7 @@ def inter_type_cosine(points: Points, types: Iterable[Hashable], *, seed: int = 
     array, groups = _with_a_direction(points, types)
     if len(groups) < 2:
         raise TooFewPointsError(f"This needs two types, but there are {len(groups)}. Add more.")
-    random = np.random.default_rng(seed)
-    return average_cosine(array[[rows[random.integers(len(rows))] for rows in groups]])
+    return average_cosine(array[_one_of_each(groups, seed)])
 
 
 def intra_type_cosine(points: Points, types: Iterable[Hashable]) -> float:
@@ -37,6 +34,11 @@ def intra_type_cosine(points: Points, types: Iterable[Hashable]) -> float:
     if not cosines:
         raise TooFewPointsError("No type occurs twice, so there is no pair. Use more text.")
     return float(np.mean(cosines))
+
+
+def _one_of_each(groups: Iterable[np.ndarray], seed: int) -> np.ndarray:
+    random = np.random.default_rng(seed)
+    return np.array([rows[random.integers(len(rows))] for rows in groups], dtype=int)
 
 
 def _with_a_direction(

@@ -1,22 +1,20 @@
-"""Send a model's matrix products to oneDNN, which ships with torch.
+"""On an AMD processor, send a model's matrix products to oneDNN, which ships with torch.
 
-torch's default on x86 processors is Intel's MKL, which does not take its fastest path on others.
+torch's default is Intel's MKL, which is the quicker on Intel's processors and the slower on AMD's.
 No layer is replaced, and the arithmetic is still float32.
 """
 
 import platform
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import torch
 from torch.overrides import TorchFunctionMode
 
 from isolab.models.base import Model
-
-_AVAILABLE = platform.machine().lower() in ("x86_64", "amd64") and hasattr(
-    torch.ops.mkldnn, "_linear_pointwise"
-)
 
 
 def fast_products(model: Model) -> AbstractContextManager[Any]:
@@ -31,8 +29,15 @@ def store_by_column(model: Model) -> None:
             weight.data = weight.data.T.contiguous().T
 
 
+@cache
+def one_dnn_is_quicker() -> bool:
+    linux = Path("/proc/cpuinfo")
+    processor = linux.read_text(errors="replace") if linux.exists() else platform.processor()
+    return "AuthenticAMD" in processor and hasattr(torch.ops.mkldnn, "_linear_pointwise")
+
+
 def _applies(model: Model) -> bool:
-    return _AVAILABLE and model.device.type == "cpu" and model.dtype == torch.float32
+    return model.device.type == "cpu" and model.dtype == torch.float32 and one_dnn_is_quicker()
 
 
 class _OneDnn(TorchFunctionMode):

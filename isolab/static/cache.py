@@ -14,7 +14,7 @@ from isolab.static.counts import Sentences, word_lists
 from isolab.storage import atomic_path, cache_folder
 
 #: Raise this when the same settings and text would give different arrays.
-FORMAT = 1
+FORMAT = 2
 
 
 def cached_arrays(

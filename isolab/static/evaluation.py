@@ -1,10 +1,9 @@
 """Score static vectors on word benchmarks, all models on the same words, with intervals.
 
-Each function takes {name: KeyedVectors}, or one KeyedVectors, and returns one row per model:
-score, its 95% bootstrap interval (low, high), the number of items used (n) and their share of the
-benchmark (coverage). `baseline` names a model to subtract, within each resample, for the columns
-difference, difference_low and difference_high. The intervals cover the choice of test items, not
-the luck of training. As in gensim, case is ignored and a word's first listed form stands for it.
+Each function takes {name: KeyedVectors}, or one KeyedVectors, and returns a `bootstrap_table` with
+one row per model, the number of items used (n) and their share of the benchmark (coverage).
+The intervals cover the choice of test items, not the luck of training. As in gensim, case is
+ignored and a word's first listed form stands for it.
 """
 
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -14,6 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from isolab.errors import TooFewPointsError, check_choice, check_count
+from isolab.metrics.bootstrap import FEWEST_ITEMS, RESAMPLES, bootstrap_table
 from isolab.points import as_points
 from isolab.static.benchmarks import analogy_questions, rated_pairs, synonym_questions
 
@@ -22,9 +22,6 @@ if TYPE_CHECKING:
     from gensim.models import KeyedVectors
 
 Models: TypeAlias = "Mapping[str, KeyedVectors] | KeyedVectors"
-
-RESAMPLES = 1000
-FEWEST_ITEMS = 10
 
 
 def similarity(
@@ -146,19 +143,9 @@ class _Shared:
         self, score: Callable[[np.ndarray], np.ndarray], sources: np.ndarray, total: int, seed: int
     ) -> "pd.DataFrame":
         """`score` maps item numbers to one score per model."""
-        import pandas as pd
-
-        scores = score(np.arange(len(sources)))
-        draws = np.array([score(rows) for rows in _resamples(sources, seed)])
-        table = pd.DataFrame({"score": scores}, index=pd.Index(self.names, name="model"))
-        table["low"], table["high"] = np.nanquantile(draws, [0.025, 0.975], axis=0)
-        table["n"], table["coverage"] = len(sources), len(sources) / total
-        if self.baseline is not None:
-            base = self.names.index(self.baseline)
-            table["difference"] = scores - scores[base]
-            bounds = np.nanquantile(draws - draws[:, [base]], [0.025, 0.975], axis=0)
-            table["difference_low"], table["difference_high"] = bounds
-        return table
+        n = len(sources)
+        scores = np.array([score(np.arange(n)), *map(score, _resamples(sources, seed))]).T
+        return bootstrap_table("model", self.names, scores, self.baseline, n=n, coverage=n / total)
 
 
 def _resamples(sources: np.ndarray, seed: int) -> Iterator[np.ndarray]:

@@ -14,8 +14,8 @@ import numpy as np
 from isolab.corpora.training import training_sentences
 from isolab.errors import check_count
 from isolab.static.cache import cached_arrays
-from isolab.static.counts import Sentences, count_by_window, keyed_vectors, word_lists
-from isolab.static.word2vec import Trained
+from isolab.static.counts import Sentences, count_by_window, word_lists
+from isolab.static.trained import Trained, pack, unpack
 
 if TYPE_CHECKING:
     import torch
@@ -52,14 +52,9 @@ def train_glove(
         if not counts.matrix.nnz:
             raise ValueError("No two words share a window. Give longer texts, or lower min_count.")
         words, contexts = fit(counts.matrix, dimensions, epochs, x_max, seed)[:, :, :dimensions]
-        keys = np.array(counts.words)
-        return {"keys": keys, "counts": counts.frequencies, "words": words, "contexts": contexts}
+        return pack(counts.words, counts.frequencies, words, contexts)
 
-    arrays = cached_arrays("glove", sizes | {"x_max": x_max, "seed": seed}, texts, build)
-    tables = [keyed_vectors(arrays["keys"].tolist(), arrays[k]) for k in ("words", "contexts")]
-    for table in tables:
-        table.expandos["count"] = arrays["counts"].copy()
-    return Trained(*tables)
+    return unpack(cached_arrays("glove", sizes | {"x_max": x_max, "seed": seed}, texts, build))
 
 
 def fit(matrix: "csr_array", dimensions: int, epochs: int, x_max: float, seed: int) -> np.ndarray:

@@ -4,7 +4,7 @@ import logging
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import regex
 
@@ -18,27 +18,19 @@ if TYPE_CHECKING:
     from gensim.models import KeyedVectors
 
 
-class Published(NamedTuple):
-    trained_on: str
-    megabytes: int
-
-
-_WIKI, _TWITTER = "Wikipedia and Gigaword news, 6 billion tokens", "Twitter, 27 billion tokens"
-
-#: By gensim-data's names, each of which ends in the number of dimensions.
+#: The megabytes of each download, by gensim-data's name, which ends in the number of dimensions.
 PUBLISHED = {
-    "word2vec-google-news-300": Published("Google News, about 100 billion words", 1662),
-    "glove-wiki-gigaword-50": Published(_WIKI, 65),
-    "glove-wiki-gigaword-100": Published(_WIKI, 128),
-    "glove-wiki-gigaword-200": Published(_WIKI, 252),
-    "glove-wiki-gigaword-300": Published(_WIKI, 376),
-    "glove-twitter-25": Published(_TWITTER, 104),
-    "glove-twitter-50": Published(_TWITTER, 199),
-    "glove-twitter-100": Published(_TWITTER, 387),
-    "glove-twitter-200": Published(_TWITTER, 758),
-    "fasttext-wiki-news-subwords-300": Published("Wikipedia, web and news, 16 billion tokens", 958),
+    "word2vec-google-news-300": 1662,
+    "glove-wiki-gigaword-50": 65,
+    "glove-wiki-gigaword-100": 128,
+    "glove-wiki-gigaword-200": 252,
+    "glove-wiki-gigaword-300": 376,
+    "glove-twitter-25": 104,
+    "glove-twitter-50": 199,
+    "glove-twitter-100": 387,
+    "glove-twitter-200": 758,
+    "fasttext-wiki-news-subwords-300": 958,
 }
-
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 
 
@@ -97,7 +89,7 @@ def published_vectors(name: str, *, limit: int | None = None) -> "KeyedVectors":
 def _download(name: str, path: Path) -> str:
     from gensim import downloader
 
-    wanted = f"{name} ({PUBLISHED[name].megabytes:,} MB)"
+    wanted = f"{name} ({PUBLISHED[name]:,} MB)"
     if is_offline():
         raise UnavailableError(f"{wanted} is not at {path}, and ISOLAB_OFFLINE forbids downloads.")
     if path.parent.exists():  # gensim would take the folder for a finished download

@@ -1,6 +1,5 @@
 """Write a term's homework into one folder, without harming anything else that is there."""
 
-import hashlib
 import json
 import sys
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 from isolab.course.homework.autograder import autograder_zip
 from isolab.course.homework.masters import assign, find_course, find_masters
 from isolab.course.homework.release import package_files, release_files
-from isolab.course.homework.saving import keep_copy, save
+from isolab.course.homework.saving import digest, keep_copy, save
 from isolab.errors import warn
 
 DEFAULT_FOLDER = Path("build", "homework")
@@ -71,10 +70,6 @@ def _zip_name(homework: str) -> str:
     return f"autograders/{homework}_autograder.zip"
 
 
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
-
-
 def _read_record(out: Path) -> dict:
     try:
         return json.loads((out / _RECORD).read_bytes())
@@ -84,9 +79,9 @@ def _read_record(out: Path) -> dict:
 
 def _write(out: Path, files: dict[str, bytes], seed: int, force: bool) -> None:
     """Replace only what the last build wrote and nobody has changed since."""
-    old, new = _read_record(out), {name: _digest(data) for name, data in files.items()}
+    old, new = _read_record(out), {name: digest(data) for name, data in files.items()}
     found = {
-        name: _digest((out / name).read_bytes())
+        name: digest((out / name).read_bytes())
         for name in old["files"] | new
         if (out / name).is_file()
     }
@@ -100,8 +95,8 @@ def _write(out: Path, files: dict[str, bytes], seed: int, force: bool) -> None:
         warn(f"Replaced {name}. Your version is {keep_copy(out / name, out / 'replaced')}.")
     if old["files"] and old["seed"] != seed:
         warn(f"This replaces the build of seed {old['seed']}. --seed {old['seed']} restores it.")
-    for name, digest in found.items():
-        if name not in new and digest == old["files"][name]:
+    for name, current in found.items():
+        if name not in new and current == old["files"][name]:
             (out / name).unlink()
     for name, data in files.items():
         save(out / name, data)

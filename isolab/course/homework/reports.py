@@ -1,7 +1,6 @@
 """The grades, the feedback and the written answers. Whatever came from a student stays text."""
 
 import csv
-import hashlib
 import io
 import json
 import re
@@ -12,7 +11,7 @@ from typing import NamedTuple
 from isolab.course.homework.autograder import Autograder
 from isolab.course.homework.marking import Marks
 from isolab.course.homework.notebook import Cell, Notebook, written_answer
-from isolab.course.homework.saving import keep_copy, save
+from isolab.course.homework.saving import digest, keep_copy, save
 from isolab.errors import warn
 
 _PAGE = """<!doctype html>
@@ -58,12 +57,12 @@ def write_reports(autograder: Autograder, rows: list[Row], out: Path, folder: Pa
     record = folder / ".written.json"
     ours = json.loads(record.read_bytes()) if record.exists() else []
     for path in {*files, *folder.glob("feedback/*.txt"), *folder.glob("written/*.html")}:
-        untouched = path.exists() and _digest(path.read_bytes()) in ours
+        untouched = path.exists() and digest(path.read_bytes()) in ours
         if untouched and path not in files:
             path.unlink()
         elif path in files and path.exists() and not untouched:
             warn(f"{path} was not as we left it. It is kept as {keep_copy(path, folder / 'kept')}.")
-    save(record, json.dumps(sorted({*ours, *map(_digest, files.values())})).encode())
+    save(record, json.dumps(sorted({*ours, *map(digest, files.values())})).encode())
     for path, data in files.items():
         try:
             save(path, data)
@@ -144,8 +143,4 @@ def _inert(text: str) -> str:
 def _file_name(name: str) -> str:
     """Safe on any system, and different for names that differ only in case or punctuation."""
     stem = re.sub(r"\W+", "_", name).strip("_").encode()[:120].decode(errors="ignore")
-    return f"{stem}_{_digest(ascii(name).encode())[:6]}.txt"
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
+    return f"{stem}_{digest(ascii(name).encode())[:6]}.txt"

@@ -10,6 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 Sentences = Sequence[Sequence[int]]
+DISCOUNT = 0.75
 
 
 def unigram_perplexity(train: Sentences, test: Sentences, size: int) -> float:
@@ -19,12 +20,10 @@ def unigram_perplexity(train: Sentences, test: Sentences, size: int) -> float:
     return float(np.exp(-np.log(probabilities).mean()))
 
 
-def bigram_perplexity(
-    train: Sentences, test: Sentences, size: int, discount: float = 0.75
-) -> float:
+def bigram_perplexity(train: Sentences, test: Sentences, size: int) -> float:
     """Interpolated Kneser-Ney smoothing.
 
-    Each pair that was seen gives up `discount` of its count. That mass is shared among all words,
+    Each pair that was seen gives up `DISCOUNT` of its count. That mass is shared among all words,
     in proportion to how many different words each was seen after (plus one).
     """
     pairs = Counter(pair for ids in train for pair in pairwise(ids))
@@ -33,7 +32,7 @@ def bigram_perplexity(
     followers = np.bincount(first, minlength=size)
     fallback = (np.bincount(second, minlength=size) + 1) / (len(pairs) + size)
     probabilities = [
-        (max(pairs[a, b] - discount, 0) + discount * followers[a] * fallback[b]) / totals[a]
+        (max(pairs[a, b] - DISCOUNT, 0) + DISCOUNT * followers[a] * fallback[b]) / totals[a]
         if totals[a]
         else fallback[b]
         for ids in test

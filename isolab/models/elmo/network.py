@@ -93,13 +93,11 @@ class Elmo(nn.Module):
         inside = [word] if isinstance(word, int) else word.encode()[: self.word_length - 2]
         return [WORD_START, *inside, WORD_END] + [PADDING] * (self.word_length - 2 - len(inside))
 
-    def forward(
-        self, sentences: Sequence[Sequence[str | int]], _states: dict[Any, State] | None = None
-    ) -> list[Tensor]:
+    def forward(self, sentences: Sequence[Sequence[str | int]]) -> list[Tensor]:
         """Lists of words and markers -> each layer's (sentence, position, 2 * size) tensor.
 
         Every sentence starts from a state of zero. The original code carries the state over from
-        the sentence before; `_states` does that, for one sentence at a time, to test against it.
+        the sentence before.
         """
         device = self.words.characters.weight.device
         types: dict[str | int, int] = {}
@@ -113,19 +111,17 @@ class Elmo(nn.Module):
         places = torch.arange(longest, device=device)
         lengths = torch.tensor([len(row) for row in rows], device=device)[:, None]
         mirror = torch.where(places < lengths, lengths - 1 - places, places)[..., None]
-        states = {} if _states is None else _states
-        forwards = self._read(0, vectors, states)
-        backwards = self._read(1, vectors.take_along_dim(mirror, dim=1), states)
+        forwards = self._read(0, vectors)
+        backwards = self._read(1, vectors.take_along_dim(mirror, dim=1))
         return [
             torch.cat([left, right.take_along_dim(mirror, dim=1)], dim=2)
             for left, right in zip(forwards, backwards, strict=True)
         ]
 
-    def _read(self, direction: int, vectors: Tensor, states: dict[Any, State]) -> list[Tensor]:
+    def _read(self, direction: int, vectors: Tensor) -> list[Tensor]:
         layers = [vectors]
         for depth, lstm in enumerate(self.directions[direction].children()):
-            key = (direction, depth)
-            outputs, states[key] = lstm(self.dropout(layers[-1]), states.get(key))
+            outputs, _ = lstm(self.dropout(layers[-1]))
             skip = depth > 0 and self.options["lstm"].get("use_skip_connections")
             layers.append(outputs + layers[-1] if skip else outputs)
         return layers

@@ -1,69 +1,21 @@
-"""Sentence vectors as means of token vectors, and two tasks to score them on.
+"""Two tasks to score sentence vectors on: rated pairs, and finding translations.
 
-Both scores return one row per method: the score, its 95% bootstrap interval (low, high) and the
-number of items (n). `baseline` names a method to subtract, within each resample, for the columns
-difference, difference_low and difference_high. The intervals cover the choice of test items, not
-the choice of the text that a transform was fitted on.
+Both return a `bootstrap_table` with one row per method. The intervals cover the choice of test
+items, not the choice of the text that a transform was fitted on.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from isolab.errors import TooFewPointsError, check_choice
-from isolab.models.embeddings import Embeddings
-from isolab.models.extraction import extract
-from isolab.models.loading import ModelLike
+from isolab.metrics.bootstrap import FEWEST_ITEMS, RESAMPLES, bootstrap_table
 from isolab.points import Points, as_points, unit_rows
-from isolab.static.evaluation import FEWEST_ITEMS, RESAMPLES
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-def read_sentences(
-    model: ModelLike, texts: Sequence[str], *, layer: int = -1, special_tokens: str = "hide"
-) -> Embeddings:
-    """One layer's token vectors, for `sentence_vectors`. Every text must have a token."""
-    embeddings = extract(model, texts, layers=layer, special_tokens=special_tokens)
-    _check_none_missing(embeddings, len(texts))
-    return embeddings
-
-
-def sentence_vectors(
-    embeddings: Embeddings, transform: Callable[[np.ndarray], np.ndarray] | None = None
-) -> np.ndarray:
-    """One row per text: the mean of its token vectors in the highest layer that was extracted.
-
-    `transform` is applied to the tokens first. For a map that treats clusters separately, that is
-    not the same as applying it to the means.
-    """
-    owners = embeddings.tokens["text"].to_numpy(int)
-    counts = np.bincount(owners, minlength=1)
-    _check_none_missing(embeddings, len(counts))
-    tokens = embeddings[embeddings.layers[-1]]
-    if transform is not None:
-        tokens = transform(tokens)
-    starts = np.cumsum(counts) - counts
-    return np.add.reduceat(tokens, starts, dtype=np.float64) / counts[:, None]
-
-
-def select_texts(embeddings: Embeddings, numbers: Iterable[int]) -> Embeddings:
-    """The tokens of the texts with these numbers, as if only they had been read, in this order."""
-    rows_of = embeddings.tokens.groupby("text").indices
-    numbers = list(numbers)
-    if not numbers or any(number not in rows_of for number in numbers):
-        raise ValueError(
-            f"Choose at least one text, by the numbers of the {len(rows_of)} that have tokens."
-        )
-    chosen = [rows_of[number] for number in numbers]
-    rows = np.concatenate(chosen)
-    tokens = embeddings.tokens.iloc[rows].reset_index(drop=True)
-    tokens["text"] = np.repeat(np.arange(len(chosen)), [len(part) for part in chosen])
-    vectors = {layer: embeddings[layer][rows] for layer in embeddings.layers}
-    return Embeddings(vectors, tokens, embeddings.protocol)
 
 
 def pair_cosines(first: Points, second: Points) -> np.ndarray:
@@ -103,7 +55,8 @@ def sts_scores(
         with np.errstate(invalid="ignore"):  # a resample may hold one rating only
             ranks /= np.linalg.norm(ranks, axis=2, keepdims=True)
         per_track.append(np.sum(ranks[:-1] * ranks[-1], axis=2))
-    return _table(list(cosines), np.mean(per_track, axis=0), len(labels), baseline)
+    scores = np.mean(per_track, axis=0)
+    return bootstrap_table("method", list(cosines), scores, baseline, n=len(labels))
 
 
 def retrieval_scores(
@@ -123,20 +76,13 @@ def retrieval_scores(
     if len({len(found) for found in hits}) > 1:
         raise ValueError("The methods have different numbers of texts. Score all on the same ones.")
     rows = _resamples(len(hits[0]), np.random.default_rng(seed))
-    return _table(list(vectors), np.array(hits)[:, rows].mean(axis=2), len(hits[0]), baseline)
+    scores = np.array(hits)[:, rows].mean(axis=2)
+    return bootstrap_table("method", list(vectors), scores, baseline, n=len(hits[0]))
 
 
 def _found(cosines: np.ndarray) -> np.ndarray:
     best = cosines == cosines.max(axis=1, keepdims=True)
     return best.diagonal() / best.sum(axis=1)
-
-
-def _check_none_missing(embeddings: Embeddings, count: int) -> None:
-    if missing := set(range(count)) - set(embeddings.tokens["text"]):
-        raise ValueError(
-            f"Text {min(missing)} (counting from 0) has no tokens, and so no vector. Remove blank "
-            "texts together with their partners."
-        )
 
 
 def _aligned_units(first: Points, second: Points) -> tuple[np.ndarray, np.ndarray]:
@@ -168,19 +114,3 @@ def _resamples(count: int, random: np.random.Generator) -> np.ndarray:
     """Item numbers: the sample itself in row 0, then a row for each bootstrap round."""
     _check_enough(count)
     return np.vstack([np.arange(count), random.integers(count, size=(RESAMPLES, count))])
-
-
-def _table(names: list[str], scores: np.ndarray, n: int, baseline: str | None) -> "pd.DataFrame":
-    """`scores` has a row for each method, and a column for each row of `_resamples`."""
-    import pandas as pd
-
-    def summary(values: np.ndarray) -> list[np.ndarray]:
-        return [values[:, 0], *np.nanquantile(values[:, 1:], [0.025, 0.975], axis=1)]
-
-    table = pd.DataFrame(index=pd.Index(names, name="method"))
-    table["score"], table["low"], table["high"] = summary(scores)
-    table["n"] = n
-    if baseline is not None:
-        differences = summary(scores - scores[names.index(baseline)])
-        table["difference"], table["difference_low"], table["difference_high"] = differences
-    return table
