@@ -3,6 +3,8 @@
 # make quick    the unit tests that need no pretrained model
 # make bench    time isolab against its peers (BENCH="--only isoscore" for some)
 # make lessons  run the lessons and store their outputs (LESSONS=notebooks/00*.ipynb for some)
+# make seeds    run the lessons with other seeds, and list the assertions that fail (LESSONS too)
+# make site     build the lessons and the manual as static HTML, in build/site
 
 PYTHON ?= python3
 BIN := .venv/bin
@@ -15,12 +17,17 @@ DOWNLOADING = $(shell grep -lE $(CORPUS_CALL) $(LESSONS))
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
 PYTEST := $(if $(JOBS),$(ONE_THREAD)) $(BIN)/python -m pytest $(if $(JOBS),-n $(JOBS) --dist loadscope)
 NBVAL := ISOLAB_OFFLINE=1 $(PYTEST) --nbval-lax --nbval-current-env
+# JupyterLab's question about news would cover a corner of the first lesson.
+NO_NEWS := {"@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": false}}
 
-.PHONY: lab test quick lint notebooks lessons bench
+.PHONY: lab test quick lint notebooks lessons seeds site bench
 .NOTPARALLEL:
 
 lab: $(READY)
-	$(BIN)/jupyter lab --ip=127.0.0.1 --allow-root --notebook-dir=notebooks \
+	@mkdir -p build/jupyter/labconfig
+	@echo '$(NO_NEWS)' > build/jupyter/labconfig/default_setting_overrides.json
+	JUPYTER_CONFIG_PATH="$(CURDIR)/build/jupyter" \
+		$(BIN)/jupyter lab --ip=127.0.0.1 --allow-root --notebook-dir=notebooks \
 		--LabApp.default_url=/lab/tree/00_start_here.ipynb $(LAB_OPTIONS)
 
 test: lint
@@ -43,6 +50,12 @@ lessons: $(READY)
 	$(BIN)/python scripts/run_lessons.py $(LESSONS)
 	$(BIN)/python scripts/claims_page.py
 
+seeds: $(READY)
+	$(BIN)/python scripts/check_seeds.py $(LESSONS)
+
+site: $(READY)
+	$(BIN)/python -m website
+
 bench: $(READY)
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[bench]"
 	$(BIN)/python -m benchmarks $(BENCH)
@@ -51,5 +64,5 @@ $(READY): pyproject.toml constraints.txt
 	@command -v $(PYTHON) >/dev/null || { echo "isolab needs Python 3.11, 3.12 or 3.13, but there is no $(PYTHON). Name one: make lab PYTHON=python3.12"; exit 1; }
 	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info[:2] <= (3, 13) or sys.exit("isolab needs Python 3.11, 3.12 or 3.13, but $(PYTHON) is %d.%d. Name another: make lab PYTHON=python3.12" % sys.version_info[:2])'
 	test -x $(BIN)/pip || $(PYTHON) -m venv --clear .venv
-	$(BIN)/python -m pip install --constraint constraints.txt --editable ".[course,homework,test]"
+	$(BIN)/python -m pip install --constraint constraints.txt --editable ".[course,homework,site,test]"
 	touch $@

@@ -1,0 +1,35 @@
+"""A real browser, for the tests that need one."""
+
+import os
+import shutil
+from contextlib import contextmanager
+
+import pytest
+
+NAMES = ("chromium", "chromium-browser", "google-chrome")
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+PATIENCE = 900  # seconds; only a hang should ever use them up, however busy the machine
+
+
+def find_chromium():
+    """A browser that is asked for by name must be there. Otherwise the test skips without one."""
+    if name := os.environ.get("ISOLAB_BROWSER"):
+        return shutil.which(name) or pytest.fail(f"ISOLAB_BROWSER is {name!r}: no such program")
+    found = next(filter(None, map(shutil.which, NAMES)), None)
+    return found or pytest.skip("needs Chromium, on PATH or named by ISOLAB_BROWSER")
+
+
+@contextmanager
+def open_page(program):
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=program, args=QUIET, timeout=PATIENCE * 1000
+        )
+        try:
+            page = browser.new_page(viewport={"width": 1280, "height": 900})
+            page.set_default_timeout(PATIENCE * 1000 / 5)
+            yield page
+        finally:
+            browser.close()

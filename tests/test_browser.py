@@ -1,0 +1,149 @@
+"""What a student does on the first day: `make lab`, Run All Cells, and a pull on a slider."""
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import uuid
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import nbformat
+import psutil
+import pytest
+
+from tests.chromium import PATIENCE, find_chromium, open_page
+
+ROOT = Path(__file__).parents[1]
+LESSONS = {n: next(ROOT.glob(f"notebooks/{n}_*.ipynb")) for n in ("00", "06")}
+OWN_FOLDERS = [
+    "IPYTHONDIR",
+    "JUPYTER_CONFIG_DIR",
+    "JUPYTER_DATA_DIR",
+    "JUPYTER_RUNTIME_DIR",
+    "JUPYTERLAB_SETTINGS_DIR",
+    "JUPYTERLAB_WORKSPACES_DIR",
+]
+NO_CALLS = (
+    "--LabApp.news_url=None --LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate "
+    "--LabApp.extension_manager=readonly"
+)
+ERROR = '[data-mime-type="application/vnd.jupyter.stderr"]'
+
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not shutil.which("make") or os.name == "nt", reason="needs POSIX make"),
+]
+
+
+@contextmanager
+def make_lab(folder):
+    """Serve folder/notebooks, and yield the address of the file that Jupyter gives a browser."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    options = f"--no-browser --port={port} --IdentityProvider.token=t{uuid.uuid4().hex} {NO_CALLS}"
+    environment = os.environ | {name: str(folder / name) for name in OWN_FOLDERS}
+    environment["ISOLAB_STAND_IN"] = "1"
+    environment.pop("MPLBACKEND", None)
+    # This Python's Jupyter, and nothing to install: the tests may be running under conda.
+    settings = [f"BIN={Path(sys.executable).parent}", "READY=", f"LAB_OPTIONS={options}"]
+    log = folder / "lab.log"
+    with log.open("w") as output:
+        make = psutil.Popen(
+            ["make", "-f", ROOT / "Makefile", "lab", *settings],
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+        )
+    try:
+        deadline = time.monotonic() + PATIENCE
+        while "is running at" not in log.read_text():
+            assert make.poll() is None and time.monotonic() < deadline, log.read_text()
+            time.sleep(0.2)
+        yield next(folder.glob("JUPYTER_RUNTIME_DIR/jpserver-*-open.html")).as_uri()
+    finally:
+        # Kernels have process groups of their own, so each descendant is ended by itself.
+        family = [*make.children(recursive=True), make] if make.poll() is None else []
+        for process in family:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        make.wait()
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    """JupyterLab as it first opens, on copies with no outputs, so that all it shows is fresh."""
+    program, folder = find_chromium(), tmp_path_factory.mktemp("lab")
+    (folder / "notebooks").mkdir()
+    for path in LESSONS.values():
+        notebook = nbformat.read(path, 4)
+        for cell in code_cells(notebook):
+            cell.outputs, cell.execution_count = [], None
+        nbformat.write(notebook, folder / "notebooks" / path.name)
+    with make_lab(folder) as address, open_page(program) as page:
+        page.goto(address)
+        page.locator(".jp-NotebookPanel h1").first.wait_for()
+        yield page
+
+
+def code_cells(notebook):
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def run_all_cells(page, lesson):
+    """Run the lesson from the menu, check what it shows, and return its panel."""
+    stored = code_cells(nbformat.read(LESSONS[lesson], 4))
+    panel = page.locator(".jp-NotebookPanel", has=page.locator("h1", has_text=f"{lesson} ·"))
+    panel.locator('.jp-Notebook-ExecutionIndicator[data-status="idle"]').wait_for()
+    page.get_by_role("menuitem", name="Run", exact=True).click()
+    page.locator('.lm-Menu [data-command="runmenu:run-all"]').click()
+    last = panel.locator(".jp-InputPrompt", has_text=f"[{len(stored)}]:")
+    traceback = panel.locator(ERROR, has_text="Traceback")
+    last.or_(traceback).first.wait_for(state="attached", timeout=PATIENCE * 1000)
+    panel.locator('.jp-Notebook-ExecutionIndicator[data-status="idle"]').wait_for()
+    assert panel.locator(ERROR).all_text_contents() == []
+
+    expected = sum("image/png" in o.get("data", {}) for cell in stored for o in cell.outputs)
+    figures = panel.locator(".jp-RenderedImage img")
+    figures.nth(expected - 1).wait_for(state="attached")
+    widths = "all => Promise.all(all.map(i => i.decode().then(() => i.naturalWidth)))"
+    assert [width > 300 for width in figures.evaluate_all(widths)] == [True] * expected
+    return panel
+
+
+def test_make_lab_opens_lesson_00_which_runs_to_its_end(lab):
+    assert lab.locator(".jp-NotebookPanel h1").first.text_content().startswith("00 ·")
+    panel = run_all_cells(lab, "00")
+    assert panel.locator(".jp-OutputArea-output", has_text="Not tried yet").count() >= 3
+    assert panel.locator("mjx-container").count() > 0
+    assert panel.locator("mjx-merror").all_text_contents() == []
+    assert lab.locator(".Toastify__toast, .jp-Dialog").all_text_contents() == []  # no pop-up
+
+
+def test_a_slider_of_lesson_06_moves_the_cloud_and_its_scores(lab):
+    lab.locator(".jp-DirListing-item", has_text=LESSONS["06"].name).dblclick()
+    panel = run_all_cells(lab, "06")
+    picture = panel.locator("img.widget-image")
+    readout = panel.locator(".widget-html-content", has_text="IsoScore")
+
+    def cosine():
+        return float(re.search(r"cosine (\d\.\d+)", readout.text_content())[1])
+
+    slider = panel.locator(".widget-slider", has_text="mean")
+    slider.scroll_into_view_if_needed()
+    assert cosine() > 0.9
+    before, address = picture.screenshot(), picture.get_attribute("src")
+    text = readout.text_content()
+    slider.locator(".noUi-handle").drag_to(slider.locator(".widget-readout"))
+    panel.locator(f'img.widget-image:not([src="{address}"])').wait_for()
+    readout.filter(has_not_text=text).wait_for()
+    assert float(slider.locator(".widget-readout").text_content()) > 6
+    assert cosine() < 0.1
+    picture.evaluate("image => image.decode()")
+    assert picture.screenshot() != before

@@ -1,0 +1,118 @@
+"""The package as users get it: from a wheel or a git URL, in an environment outside the checkout.
+
+Only isolab is installed there. Its dependencies are borrowed from this environment, to save time,
+so these tests cannot notice one that pyproject.toml fails to declare.
+"""
+
+import json
+import os
+import re
+import shutil
+import site
+import subprocess
+import sys
+import sysconfig
+import venv
+import zipfile
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from tests.tiny_models import sentences
+
+ROOT = Path(__file__).resolve().parents[1]
+pytestmark = pytest.mark.slow
+
+
+def run(*command, cwd):
+    variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    result = subprocess.run(command, cwd=cwd, env=variables, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def place(environment, name):
+    return Path(sysconfig.get_path(name, "venv", {"base": environment, "platbase": environment}))
+
+
+def program(environment, name):
+    return shutil.which(name, path=place(environment, "scripts"))
+
+
+def install(source, environment):
+    venv.create(environment, symlinks=os.name != "nt")
+    # Python ignores the .pth files in a borrowed folder, so the editable checkout stays hidden.
+    (place(environment, "purelib") / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
+    python = program(environment, "python")
+    run(python, "-m", "pip", "install", "--no-deps", "--ignore-installed", source, cwd=environment)
+    found = run(python, "-c", "import isolab; print(isolab.__file__)", cwd=environment)
+    assert Path(found.strip()).is_relative_to(environment)
+    return environment
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT, cwd=folder)
+    (built,) = folder.glob("*.whl")
+    return built
+
+
+@pytest.fixture(scope="module")
+def from_wheel(wheel, tmp_path_factory):
+    return install(wheel, tmp_path_factory.mktemp("from_wheel"))
+
+
+@pytest.fixture(scope="module")
+def from_git(tmp_path_factory):
+    """This installs the last commit, without any changes since."""
+    if not (ROOT / ".git").exists() or not shutil.which("git"):
+        pytest.skip("needs git and a git checkout, to install from its URL")
+    return install(f"git+{ROOT.as_uri()}", tmp_path_factory.mktemp("from_git"))
+
+
+def test_the_wheel_holds_the_package_s_data_and_no_masters(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    data = [path for path in ROOT.glob("isolab/data/**/*") if path.is_file()]
+    assert {"manifest.json", "atlas.csv", "weights.hdf5"} <= {path.name for path in data}
+    for path in [*data, ROOT / "isolab" / "py.typed"]:
+        assert files[path.relative_to(ROOT).as_posix()] == path.read_bytes()
+    assert [name for name in files if not name.startswith(("isolab/", "isolab_course-"))] == []
+    assert [name for name in files if name.endswith((".ipynb", ".zip"))] == []
+    masters = "".join(p.read_text(encoding="utf-8") for p in ROOT.glob("instructors/*.ipynb"))
+    hidden_tests = re.findall(r"def hidden_\w+\(", masters)
+    everything = b"".join(files.values())
+    assert hidden_tests and [test for test in hidden_tests if test.encode() in everything] == []
+
+
+@pytest.mark.parametrize(
+    ("model", "layers"), [("elmo-small", 3), ("sentence-transformers/all-MiniLM-L6-v2", 7)]
+)
+@pytest.mark.parametrize("source", ["from_wheel", "from_git"])
+def test_the_installed_command_scores_a_model(source, model, layers, request, tmp_path):
+    command = program(request.getfixturevalue(source), "isolab")
+    (tmp_path / "texts.txt").write_text("\n".join(sentences(20)))
+    printed = run(command, "score", "texts.txt", "--model", model, "--format", "json", cwd=tmp_path)
+    rows = json.loads(printed)
+    assert [row["layer"] for row in rows] == list(range(layers))
+    assert all(row["n"] > 100 and 0 < row["isoscore"] < 1 for row in rows)
+
+
+def test_a_lesson_in_another_folder_runs_against_the_wheel(from_wheel, tmp_path, monkeypatch):
+    kernel = tmp_path / "jupyter" / "kernels" / "installed"
+    kernel.mkdir(parents=True)
+    argv = [program(from_wheel, "python"), "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+    spec = {"argv": argv, "display_name": "installed", "language": "python"}
+    (kernel / "kernel.json").write_text(json.dumps(spec))
+    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path / "jupyter"))
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    monkeypatch.delenv("MPLBACKEND")  # a student's kernel chooses its own
+
+    lesson = nbformat.read(shutil.copy(next(ROOT.glob("notebooks/06_*.ipynb")), tmp_path), 4)
+    lesson.cells.append(nbformat.v4.new_code_cell("print(isolab.__file__)"))
+    resources = {"metadata": {"path": tmp_path}}
+    NotebookClient(lesson, kernel_name="installed", resources=resources).execute()
+    assert Path(lesson.cells[-1].outputs[0].text.strip()).is_relative_to(from_wheel)

@@ -1,0 +1,1 @@
+"""The course as static HTML. `make site` builds it."""

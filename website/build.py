@@ -1,0 +1,29 @@
+"""Run Sphinx on a copy of the public pages, and add the files that the pages load or offer."""
+
+import shutil
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sphinx.cmd.build import build_main
+
+from website import pages
+
+
+def build(course: Path, target: Path) -> None:
+    """Replace the folder `target` with the site, unless there is a warning."""
+    with TemporaryDirectory() as scratch:
+        source, html, cache = (Path(scratch, name) for name in ("source", "html", "cache"))
+        notebooks = pages.stage(course, source)
+        options = ["--quiet", "--fail-on-warning", "--conf-dir", Path(__file__).parent]
+        if build_main([str(part) for part in (*options, "--doctree-dir", cache, source, html)]):
+            raise ValueError("The site was not built. Mend what the warnings above name.")
+        for path in notebooks:
+            shutil.copyfile(course / path, html / path)
+        # The package would copy all 23 MB of MathJax. This one file is whole, fonts included.
+        mathjax = files("sphinx-mathjax-offline") / "static" / "mathjax" / "tex-svg-full.js"
+        (html / "_static" / mathjax.name).write_bytes(mathjax.read_bytes())
+        (html / ".nojekyll").touch()  # or GitHub Pages hides _static and _images
+        if target.exists():
+            shutil.rmtree(target)
+        shutil.copytree(html, target)

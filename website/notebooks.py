@@ -1,0 +1,42 @@
+"""Turn a notebook that is meant to be run into one that is meant to be read."""
+
+import re
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+_WIDGET = "application/vnd.jupyter.widget-view+json"
+_NO_WIDGET = "The sliders need a running notebook. Download this one, and run it in JupyterLab."
+
+
+def check_handout(notebook: NotebookNode, path: Path) -> None:
+    """Refuse a master, or a handout that somebody has worked through in place."""
+    for cell in notebook.cells:
+        if cell.get("execution_count") or re.search(r"# BEGIN SOLUTION|def hidden_", cell.source):
+            raise ValueError(
+                f"{path} is a master or has been run, so it may hold answers. Move it away, or "
+                "put the blank handout back."
+            )
+
+
+def for_reading(notebook: NotebookNode, file_name: str) -> NotebookNode:
+    cells = notebook.cells
+    title = next((c for c in cells if c.cell_type == "markdown" and c.source[:2] == "# "), None)
+    if title is None:
+        raise ValueError(f"{file_name} has no title. Begin a markdown cell with '# '.")
+    cells.remove(title)  # in homework, otter's set-up cell comes before it
+    heading, _, rest = title.source.partition("\n")
+    link = f'<a href="{file_name}" download>Download this notebook</a> to run it.'
+    title.source = f'{heading}\n\n<p class="notebook-link">{link}</p>\n\n{rest}'
+    cells.insert(0, title)
+    for cell in cells:
+        if cell.cell_type == "markdown":
+            # Between blank lines a summary is Markdown, so its maths is typeset as in JupyterLab.
+            cell.source = re.sub(r"(<summary>)(.*\$.*)(</summary>)", r"\1\n\n\2\n\n\3", cell.source)
+        for output in cell.get("outputs", []):
+            if _WIDGET in output.get("data", {}):
+                output.data = {"text/html": f"<p>{_NO_WIDGET}</p>"}
+    # This drops any saved state of widgets, for which myst-nb would load scripts from elsewhere.
+    notebook.metadata = nbformat.from_dict({"language_info": {"name": "python"}})
+    return notebook

@@ -1,0 +1,88 @@
+"""Choose the public pages, put them in order, and make their links work outside a repository."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+import nbformat
+
+from website.notebooks import check_handout, for_reading
+
+#: The lesson that opens each part. A part runs on to the next.
+PARTS = {
+    0: "Start here",
+    1: "Part I: where vectors come from",
+    6: "Part II: measuring isotropy",
+    14: "Part III: beyond English, and so what",
+}
+#: What a repository shows at each of these paths, the site shows at another.
+MOVED = {
+    Path("README.md"): Path("index.md"),
+    Path("notebooks/homework"): Path("notebooks/homework/index.md"),
+}
+_LINK = re.compile(r'(?:(?<=\]\()|(?<=\]: )|(?<=src="))[\w./-]+(?=[#)"\s])')
+
+
+def stage(course: Path, source: Path) -> list[Path]:
+    """Write Sphinx's sources to `source`. Return the notebooks, as paths within the course."""
+    lessons, homework, manual = (
+        sorted(path.relative_to(course) for path in course.glob(pattern))
+        for pattern in ("notebooks/[0-9][0-9]_*.ipynb", "notebooks/homework/hw*.ipynb", "docs/*.md")
+    )
+    public = {*lessons, *homework, *manual}
+
+    def write(page: Path, text: str) -> None:
+        (source / page).parent.mkdir(parents=True, exist_ok=True)
+        (source / page).write_text(text, encoding="utf-8")
+
+    def relink(page: Path, text: str) -> str:
+        return _LINK.sub(lambda link: _follow(link[0], page, public, course, source), text)
+
+    for page in lessons + homework:
+        notebook = nbformat.read(course / page, as_version=4)
+        if page in homework:
+            check_handout(notebook, page)
+        for cell in notebook.cells:
+            if cell.cell_type == "markdown":
+                cell.source = relink(page, cell.source)
+        write(page, nbformat.writes(for_reading(notebook, page.name)))
+    for page in manual:
+        write(page, relink(page, (course / page).read_text(encoding="utf-8")))
+
+    front, handouts = MOVED.values()
+    write(handouts, "# Homework\n" + _contents(homework, ":maxdepth: 1"))
+    readme = (course / "README.md").read_text(encoding="utf-8")
+    groups: dict[str, list[Path]] = {title: [] for title in PARTS.values()}
+    for page in lessons:
+        groups[PARTS[max(first for first in PARTS if first <= int(page.name[:2]))]].append(page)
+    groups["Assignments"] = [handouts]
+    # The README's last mention of each page is in its table of the manual.
+    groups["Manual"] = sorted(manual, key=lambda p: readme.rfind(p.as_posix()) % (len(readme) + 1))
+    menu = [_contents(group, ":hidden:", f":caption: {title}") for title, group in groups.items()]
+    write(front, relink(front, readme) + "".join(menu))
+    return lessons + homework
+
+
+def _contents(pages: list[Path], *options: str) -> str:
+    entries = [f"/{page.with_suffix('').as_posix()}" for page in pages]
+    return "\n".join(["", "```{toctree}", *options, "", *entries, "```", ""]) if pages else ""
+
+
+def _follow(link: str, page: Path, public: set[Path], course: Path, source: Path) -> str:
+    """The link as the site needs it. A file that is no page is copied, to be shown or offered."""
+    file = (course / page.parent / link).resolve()
+    if not file.exists():
+        return link  # Sphinx reports it, unless it is code that only looks like a link
+    if not file.is_relative_to(course.resolve()):
+        raise ValueError(f"{page} links to {link}, which is outside the course.")
+    path = file.relative_to(course.resolve())
+    if path in MOVED:
+        return Path(os.path.relpath(MOVED[path], page.parent)).as_posix()
+    if path in public:
+        return link
+    if "instructors" in path.parts or path.suffix in (".ipynb", ".md") or file.is_dir():
+        raise ValueError(f"{page} links to {link}, which the site leaves out. Remove the link.")
+    (source / path).parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(file, source / path)
+    return link
