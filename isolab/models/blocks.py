@@ -70,7 +70,8 @@ class _Run(NamedTuple):
 
 def _runs(model: Model, texts: Iterable[Text], room: int) -> Iterator[list[_Run]]:
     """The runs that make up each block. The texts are joined by single spaces."""
-    runs, filled, offset = [], 0, 0
+    runs: list[_Run] = []
+    filled = offset = 0
     for index, item in enumerate(texts):
         text, words = checked_text(item, index)
         if index:
