@@ -1,7 +1,7 @@
 """Extraction and scoring, against minicons, plain transformers and the machine's own limit."""
 
 import multiprocessing
-import resource
+import re
 import warnings
 from argparse import Namespace
 from collections.abc import Callable, Iterator
@@ -150,7 +150,9 @@ def _time_and_memory(folder: Path, tokens: int) -> tuple[float, float]:
     model = isolab.load_model(folder)
     texts, _ = text_of(model, tokens)
     seconds, _ = timed(lambda: isolab.score(model, texts))
-    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    # Not getrusage's peak, which a new process inherits from its parent.
+    (kilobytes,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return seconds, int(kilobytes) / 1e6
 
 
 def throughput(options: Namespace) -> None:
