@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import isolab
 from isolab import clouds, words
 from isolab.metrics.dimension import local_dimensions
+from isolab.metrics.neighbors import TILE_ROWS
 from isolab.models import cpu_products
 from isolab.models.base import Model
 from isolab.models.reading import read_ahead
@@ -145,7 +146,7 @@ def test_isoscore_makes_no_copy_of_a_large_cloud():
 
 @pytest.mark.parametrize("tightness", [1, 0.1, 1e-3])
 def test_neighbours_by_tiles_equal_every_distance_measured(tightness):
-    x = clouds.gaussian(2055, np.ones(60))  # the last tile has fewer rows than neighbours
+    x = clouds.gaussian(2 * TILE_ROWS + 7, np.ones(60))  # the last tile is smaller than k
     x[::3] = 2 + tightness * x[::3]
     x = x.astype(np.float32)
     nearest = np.sort(cdist(x, x))[:, 1:21]

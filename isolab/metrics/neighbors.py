@@ -9,7 +9,7 @@ from isolab.errors import TooFewPointsError, check_count
 from isolab.points import centred
 from isolab.threads import in_threads
 
-TILE_ROWS = 1024
+TILE_ROWS = 1250  # not a power of two, whose tiles are slow to transpose
 # A scikit-learn search changes the number of BLAS threads and puts it back. Two at once can hang.
 _ONE_SEARCH = threading.Lock()
 

@@ -4,6 +4,7 @@ torch's default is Intel's MKL, which is the quicker on Intel's processors and t
 No layer is replaced, and the arithmetic is still float32.
 """
 
+import os
 import platform
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -34,6 +35,13 @@ def one_dnn_is_quicker() -> bool:
     linux = Path("/proc/cpuinfo")
     processor = linux.read_text(errors="replace") if linux.exists() else platform.processor()
     return "AuthenticAMD" in processor and hasattr(torch.ops.mkldnn, "_linear_pointwise")
+
+
+if one_dnn_is_quicker():
+    # oneDNN and torch's wrapper of it each keep plans for 1,024 shapes of product, so that memory
+    # grows with the corpus. A batch needs a handful. Both read their limit once, at first use.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "16")
+    os.environ.setdefault("LRU_CACHE_CAPACITY", "16")
 
 
 def _applies(model: Model) -> bool:
