@@ -97,6 +97,7 @@ def test_a_lesson_is_stored_from_one_clean_run_on_real_data(lesson):
         o.get("text", "") + o.get("data", {}).get("text/plain", "") for o in outputs(lesson)
     )
     assert not re.search(r"/(root|home|work|tmp|Users)/|\r|it/s|running on stand-in data", shown)
+    assert "No installed font" not in shown, "install the fonts that it names, and run it again"
     assert len(nbformat.writes(LESSONS[lesson])) < 2e6
 
 
