@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from isolab.metrics.isoscore_steps import Steps, dimensions_in_use
+from isolab.metrics.isoscore_steps import Steps
 from isolab.plots.clouds import draw_cloud
 from isolab.plots.style import PALETTE, theme
 
@@ -61,11 +61,11 @@ def variances_to_defect(steps: Steps) -> Figure:
 
 def defect_to_score(steps: Steps) -> Figure:
     """Steps 6 and 7."""
-    d, defects = len(steps.variances), np.linspace(0, 1, 100)
+    d = len(steps.variances)
     with theme():
         figure = Figure(figsize=(8, 3.2))
         left, right = figure.subplots(1, 2)
-        left.plot(defects, dimensions_in_use(defects, d), color=_GREY)
+        left.plot(*steps.curve, color=_GREY)
         _mark(left, (steps.defect, steps.dimensions), f"k = {steps.dimensions:.2f}", _BLUE)
         left.set(title="6. Count dimensions", xlabel="defect δ", ylabel="dimensions in use, k")
         right.plot([1 / d, 1], [0, 1], color=_GREY)
