@@ -4,6 +4,7 @@ import codecs
 import io
 from collections.abc import Iterator
 from itertools import islice
+from typing import cast
 
 from isolab.files.source import Source, excerpt
 
@@ -21,7 +22,7 @@ _CODE_PAGES = [f"cp{page}" for page in (*range(1250, 1258), 874, 932, 949, 950)]
 
 # Decoders work ahead in blocks, so we mark bad bytes and complain on reaching their line.
 _BAD = "\udfff"
-codecs.register_error("isolab.mark", lambda error: (_BAD, error.end))
+codecs.register_error("isolab.mark", lambda error: (_BAD, cast(UnicodeDecodeError, error).end))
 
 
 def read_lines(source: Source) -> Iterator[str]:
