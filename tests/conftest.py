@@ -8,6 +8,7 @@ from tests import tiny_models
 
 os.environ["ISOLAB_OFFLINE"] = "1"
 os.environ["MPLBACKEND"] = "agg"
+os.environ.pop("MAKEFLAGS", None)  # or a test's own make would inherit BIN and READY from ours
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
