@@ -69,6 +69,22 @@ def test_both_matrix_products_give_the_same_vectors(tiny_folder, kind, monkeypat
     assert vectors[1] == approx(vectors[0], abs=1e-5)
 
 
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="needs torch with oneDNN")
+@pytest.mark.parametrize(
+    ("maker", "instructions", "chosen"),
+    [
+        ("AuthenticAMD", "AVX512", True),
+        ("AuthenticAMD", "AVX2", False),
+        ("GenuineIntel", "AVX512", False),
+    ],
+)
+def test_one_dnn_is_chosen_only_for_amd_with_avx_512(maker, instructions, chosen, monkeypatch):
+    monkeypatch.setattr(cpu_products.Path, "read_text", lambda *_, **__: f"vendor_id : {maker}")
+    monkeypatch.setattr(cpu_products.platform, "processor", lambda: maker)
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: instructions)
+    assert cpu_products.one_dnn_is_quicker.__wrapped__() == chosen
+
+
 def test_a_tokenizer_that_was_told_to_truncate_cuts_nothing(tiny_folder):
     model = isolab.load_model(tiny_folder("bert"))
     model.tokenizer(["owl owl owl", "a"], truncation=True, max_length=3, padding=True)

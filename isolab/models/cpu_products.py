@@ -1,7 +1,7 @@
-"""On an AMD processor, send a model's matrix products to oneDNN, which ships with torch.
+"""On an AMD processor with AVX-512, send a model's matrix products to oneDNN, a part of torch.
 
-torch's default is Intel's MKL, which is the quicker on Intel's processors and the slower on AMD's.
-No layer is replaced, and the arithmetic is still float32.
+There it beats torch's default, Intel's MKL. On Intel's processors it does not, and on AMD's older
+ones it can be 15% slower. No layer is replaced, and the arithmetic is still float32.
 """
 
 import os
@@ -34,7 +34,11 @@ def store_by_column(model: Model) -> None:
 def one_dnn_is_quicker() -> bool:
     linux = Path("/proc/cpuinfo")
     processor = linux.read_text(errors="replace") if linux.exists() else platform.processor()
-    return "AuthenticAMD" in processor and hasattr(torch.ops.mkldnn, "_linear_pointwise")
+    return (
+        "AuthenticAMD" in processor
+        and torch.backends.cpu.get_cpu_capability() == "AVX512"
+        and hasattr(torch.ops.mkldnn, "_linear_pointwise")
+    )
 
 
 if one_dnn_is_quicker():
